@@ -1,0 +1,30 @@
+import { readFileSync } from "node:fs";
+
+const { exports } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
+
+// Examples import the public entry points, which tests take from source like everything else.
+const entryPoints = Object.entries(exports)
+  .filter(([, file]) => file.startsWith("./dist/"))
+  .map(([subpath, file]) => [
+    `^spokewise${subpath.slice(1)}$`,
+    file.replace(/^\.\/dist\/([^/]+)\/(.*)\.js$/, "<rootDir>/packages/$1/src/$2.ts"),
+  ]);
+
+export default {
+  roots: ["<rootDir>/packages", "<rootDir>/examples"],
+  testMatch: ["**/*.test.ts"],
+  modulePathIgnorePatterns: ["<rootDir>/packages/[^/]+/dist/"],
+  extensionsToTreatAsEsm: [".ts"],
+  transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },
+  moduleNameMapper: {
+    "^(\\.{1,2}/.*)\\.js$": "$1",
+    "^@spokewise/([^/]+)$": "<rootDir>/packages/$1/src/index.ts",
+    "^@spokewise/([^/]+)/(.+)$": "<rootDir>/packages/$1/src/$2.ts",
+    ...Object.fromEntries(entryPoints),
+  },
+  // Test files start real control planes, and a small machine holds one fleet at a time.
+  maxWorkers: 1,
+  // ES modules are never unloaded, so the worker is replaced before it grows too large.
+  workerIdleMemoryLimit: "1GB",
+  testTimeout: 120_000,
+};

@@ -1,0 +1,25 @@
+// Builds the private workspaces and joins them into dist/, the one package that users install.
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, posix, sep } from "node:path";
+import { binOf, root, run } from "./run.js";
+
+// Git installs run this for users, who have not agreed to turbo's telemetry.
+const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
+// Progress goes to stderr: `npm pack` prints the tarball's name on stdout.
+run(process.execPath, [binOf("turbo"), "run", "build", "--output-logs=errors-only"], { env, stdio: ["ignore", 2, 2] });
+
+const SIBLING = /"@spokewise\/([\w-]+)(?:\/([\w/-]+))?"/g;
+
+rmSync(join(root, "dist"), { recursive: true, force: true });
+for (const workspace of readdirSync(join(root, "packages"))) {
+  const built = join(root, "packages", workspace, "dist");
+  for (const file of readdirSync(built, { recursive: true }).filter((name) => /\.(js|d\.ts)$/.test(name))) {
+    const folder = dirname(join(workspace, file)).replaceAll(sep, "/");
+    const text = readFileSync(join(built, file), "utf8").replace(
+      SIBLING,
+      (_, sibling, entry = "index") => `"./${posix.relative(folder, `${sibling}/${entry}.js`)}"`,
+    );
+    mkdirSync(join(root, "dist", folder), { recursive: true });
+    writeFileSync(join(root, "dist", workspace, file), text);
+  }
+}
