@@ -1,6 +1,16 @@
 export * from "./core-kinds.js";
+export { isDnsLabel, isDnsSubdomain } from "./dns-name.js";
 export * from "./error.js";
+export * from "./hash.js";
 export * from "./json.js";
 export * from "./kind.js";
+export * from "./kinds/addon.js";
+export * from "./kinds/cluster.js";
+export * from "./kinds/work.js";
 export * from "./label-selector.js";
+export * from "./names/addon.js";
+export * from "./names/cluster.js";
+export * from "./names/placement.js";
+export * from "./names/spokewise.js";
+export * from "./names/work.js";
 export * from "./object.js";
