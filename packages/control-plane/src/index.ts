@@ -1,1 +1,3 @@
-export {};
+export { type EnsureOptions, ensurePrograms, type ProgramName } from "@spokewise/kube/programs/index";
+export { type ClusterOptions, type LocalCluster, startCluster } from "./cluster.js";
+export type { ClusterUser } from "./credentials.js";
