@@ -1,0 +1,35 @@
+/** Resolves when `signal` aborts. */
+export function whenAborted(signal: AbortSignal): Promise<void> {
+  if (signal.aborted) return Promise.resolve();
+  return new Promise((resolve) => signal.addEventListener("abort", () => resolve(), { once: true }));
+}
+
+/** Calls `action` when `signal` aborts, at once if it already has. Returns a function that stops listening. */
+export function onAbort(signal: AbortSignal | undefined, action: () => void): () => void {
+  if (signal?.aborted) action();
+  else signal?.addEventListener("abort", action, { once: true });
+  return () => signal?.removeEventListener("abort", action);
+}
+
+/** Settles like `promise`, but rejects as soon as `signal` aborts. The work behind the promise goes on. */
+export async function abortable<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return promise;
+  let stopListening = (): void => {};
+  const aborted = new Promise<never>((_, reject) => {
+    stopListening = onAbort(signal, () => reject(signal.reason as Error));
+  });
+  return Promise.race([promise, aborted]).finally(stopListening);
+}
+
+/**
+ * A controller that also aborts when `parent` does. Abort it when done, which unlinks it:
+ * `AbortSignal.any` would leak a little memory per call for as long as the parent lives.
+ */
+export function childController(parent: AbortSignal | undefined): AbortController {
+  const child = new AbortController();
+  onAbort(
+    child.signal,
+    onAbort(parent, () => child.abort(parent?.reason)),
+  );
+  return child;
+}

@@ -1,0 +1,9 @@
+export interface Backoff {
+  firstMs: number;
+  maxMs: number;
+}
+
+/** The wait after `failures` failures in a row. Up to a fifth is taken off at random, so that a fleet does not retry in step. */
+export function backoffMs({ firstMs, maxMs }: Backoff, failures: number, random: () => number = Math.random): number {
+  return Math.min(firstMs * 2 ** (failures - 1), maxMs) * (1 - random() / 5);
+}

@@ -1,0 +1,202 @@
+import { defer, filter, firstValueFrom, merge, Subject, takeUntil, type Observable } from "rxjs";
+import { keyOf, matchesSelector, SpokewiseError, type Kind, type KubeObject, type ObjectRef } from "@spokewise/api";
+import { abortable } from "../abort.js";
+import { backoffMs } from "../backoff.js";
+import type { KubeClient } from "../client.js";
+import { pause, type Clock } from "../clock.js";
+import { KubeApiError } from "../http/api-error.js";
+import type { Selection } from "../http/paths.js";
+import type { Logger } from "../logger.js";
+import type { Metrics } from "../metrics.js";
+import { Store, type Change, type Index } from "./store.js";
+
+export interface InformerContext {
+  client: KubeClient;
+  clock: Clock;
+  logger: Logger;
+  metrics: Metrics;
+}
+
+export interface InformerOptions<T> extends Selection {
+  /** `metadata.managedFields` is often half of an object, and is dropped unless this is set. */
+  keepManagedFields?: boolean;
+  /** Trims each object before it is cached. It must keep the name, namespace, UID and resourceVersion. */
+  transform?: (object: T) => T;
+  /** The least time that one watch request lasts, which bounds how long a silent connection goes unnoticed. */
+  watchSeconds?: number;
+}
+
+const WATCH_SECONDS = 90;
+const RETRY = { firstMs: 200, maxMs: 10_000 };
+/** A watch that lasted this long was a working one, however it ended. */
+const HEALTHY_MS = 1000;
+
+/** Whether the server can no longer continue from our version: its history has moved on, or was restored. */
+const needsRelist = (error: unknown): boolean =>
+  error instanceof KubeApiError &&
+  (error.status === 410 || (error.details.causes ?? []).some(({ reason }) => reason === "ResourceVersionTooLarge"));
+
+/** A cache of objects that follows the API server through outages. Its objects are shared: never change them. */
+export class Informer<T extends KubeObject> {
+  readonly #store = new Store<T>();
+  readonly #changes = new Subject<Change<T>>();
+  /** After each attempt to list or watch: its error, or undefined once a list is in the cache. */
+  readonly #attempts = new Subject<Error | undefined>();
+  readonly #stopped = new AbortController();
+  readonly #stopped$ = new Subject<void>();
+  #started = false;
+  #synced = false;
+
+  /** What is cached already, as additions, and then every change. The cache has changed by the time it emits. */
+  readonly changes$: Observable<Change<T>> = defer(() =>
+    merge(
+      this.#changes,
+      this.#store.list().map((object): Change<T> => ({ type: "added", object })),
+    ),
+  );
+
+  /** Each failed attempt to list or watch. The informer tries again by itself. */
+  readonly errors$: Observable<Error> = this.#attempts.pipe(filter((error) => error !== undefined));
+
+  constructor(
+    private readonly context: InformerContext,
+    readonly kind: Kind<T>,
+    private readonly options: InformerOptions<T> = {},
+  ) {}
+
+  /** Until this is true, an object that is not in the cache may still exist. */
+  get synced(): boolean {
+    return this.#synced;
+  }
+
+  get(ref: ObjectRef): T | undefined {
+    return this.#store.get(this.kind.namespaced ? keyOf(ref) : ref.name);
+  }
+
+  list(namespace?: string): T[] {
+    if (namespace === undefined) return this.#store.list();
+    return this.index("metadata.namespace", ({ metadata }) => [metadata.namespace ?? ""]).get(namespace);
+  }
+
+  /** An index over the cache, made on first use. Users of a shared informer share indexes by `name`. */
+  index(name: string, keysOf: (object: T) => readonly string[]): Index<T> {
+    return this.#store.index(name, keysOf);
+  }
+
+  start(): void {
+    if (this.#started) return;
+    this.#started = true;
+    this.context.client.writes$
+      .pipe(
+        filter((object) => this.#synced && this.#selects(object)),
+        takeUntil(this.#stopped$),
+      )
+      .subscribe((object) => this.#emit(this.#store.wrote(this.#prepare(object as T))));
+    void this.#run();
+  }
+
+  /** Resolves once the first list is cached. Rejects if the next attempt at it fails, though the informer goes on trying. */
+  async whenSynced(signal?: AbortSignal): Promise<void> {
+    if (this.#synced) return;
+    const defaultValue = new SpokewiseError(
+      "INFORMER_STOPPED",
+      `Watching ${this.kind.plural} was stopped before they were listed.`,
+    );
+    const error = await abortable(firstValueFrom(this.#attempts, { defaultValue }), signal);
+    if (error) throw error;
+  }
+
+  stop(): void {
+    this.#started = true;
+    this.#stopped.abort();
+    this.#stopped$.next();
+    this.#attempts.complete();
+    this.#changes.complete();
+  }
+
+  async #run(): Promise<void> {
+    const { clock, logger, metrics } = this.context;
+    const { signal } = this.#stopped;
+    let relist = true;
+    let failures = 0;
+    while (!signal.aborted) {
+      let watchedSince = Infinity;
+      let failed = false;
+      try {
+        if (relist) await this.#list(signal);
+        relist = false;
+        watchedSince = clock.now();
+        if (!signal.aborted) await this.#watch();
+      } catch (error) {
+        if (signal.aborted) return;
+        failed = true;
+        const expired = needsRelist(error);
+        relist ||= expired;
+        metrics.watchRestart(this.kind.plural, expired ? "expired" : "error");
+        // One line per outage. Before the first list, whoever waits for it gets the error and reports it.
+        const level = this.#synced && !expired && failures <= 1 ? "warn" : "debug";
+        logger[level]({ err: error, resource: this.kind.plural }, "watch interrupted; retrying");
+        this.#attempts.next(error as Error);
+      }
+      const lasted = clock.now() - watchedSince >= HEALTHY_MS;
+      failures = lasted ? Number(failed) : failures + 1;
+      if (failures > 0) await pause(clock, backoffMs(RETRY, failures), signal);
+    }
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    const objects: T[] = [];
+    let resourceVersion = "";
+    this.#store.listing();
+    for await (const page of this.context.client.pages(this.kind, { ...this.options, signal })) {
+      objects.push(...page.items.map((item) => this.#prepare(item)));
+      resourceVersion = page.resourceVersion;
+    }
+    const changes = this.#store.listed(objects, resourceVersion);
+    this.#synced = true;
+    this.#emit(changes);
+    this.#attempts.next(undefined);
+  }
+
+  #watch(): Promise<void> {
+    // Spread out, so that a fleet that connected together does not reconnect together.
+    const timeoutSeconds = Math.round((this.options.watchSeconds ?? WATCH_SECONDS) * (1 + Math.random() / 2));
+    return this.context.client
+      .watch(this.kind, { ...this.options, resourceVersion: this.#store.resourceVersion, timeoutSeconds })
+      .pipe(takeUntil(this.#stopped$))
+      .forEach(({ type, object }) => {
+        if (type === "BOOKMARK") this.#store.resourceVersion = object.metadata.resourceVersion ?? "";
+        else this.#emit(this.#store.watched(this.#prepare(object), type === "DELETED"));
+      });
+  }
+
+  #emit(changes: Change<T>[]): void {
+    for (const change of changes) this.#changes.next(change);
+  }
+
+  #prepare(object: T): T {
+    const { keepManagedFields, metadataOnly, transform } = this.options;
+    const { managedFields, ...lean } = object.metadata;
+    const { apiVersion, kind } = this.kind;
+    const prepared = {
+      ...(metadataOnly ? {} : object),
+      apiVersion,
+      kind,
+      metadata: keepManagedFields ? object.metadata : lean,
+    } as T;
+    return transform ? transform(prepared) : prepared;
+  }
+
+  /** Whether our watch will report this object. Only the server can judge a field selector. */
+  #selects({ apiVersion, kind, metadata }: KubeObject): boolean {
+    const { namespace = metadata.namespace, name = metadata.name, labelSelector, fieldSelector } = this.options;
+    return (
+      kind === this.kind.kind &&
+      apiVersion === this.kind.apiVersion &&
+      namespace === metadata.namespace &&
+      name === metadata.name &&
+      !fieldSelector &&
+      (!labelSelector || matchesSelector(labelSelector, metadata.labels))
+    );
+  }
+}

@@ -1,0 +1,59 @@
+import { SpokewiseError, type Kind, type KubeObject } from "@spokewise/api";
+import { isNotFound } from "../http/api-error.js";
+import { selectionQuery } from "../http/paths.js";
+import { Informer, type InformerContext, type InformerOptions } from "./informer.js";
+
+type SharedOptions = Omit<InformerOptions<never>, "transform" | "watchSeconds">;
+
+/** The caches of one process for one API server. Whoever asks for the same objects gets the same informer. */
+export class Informers {
+  readonly #informers = new Map<string, Informer<KubeObject>>();
+  #state: "new" | "started" | "stopped" = "new";
+
+  constructor(readonly context: InformerContext) {}
+
+  /** After `start`, a new informer starts at once: wait for its `whenSynced` before you trust it. */
+  of<T extends KubeObject>(kind: Kind<T>, options: SharedOptions = {}): Informer<T> {
+    const { namespace, metadataOnly = false, keepManagedFields = false } = options;
+    const key = JSON.stringify([
+      kind.apiVersion,
+      kind.plural,
+      namespace,
+      selectionQuery(options),
+      metadataOnly,
+      keepManagedFields,
+    ]);
+    let informer = this.#informers.get(key);
+    if (!informer) {
+      this.#informers.set(key, (informer = new Informer<KubeObject>(this.context, kind, options)));
+      if (this.#state === "started") informer.start();
+      if (this.#state === "stopped") informer.stop();
+    }
+    return informer as unknown as Informer<T>;
+  }
+
+  /** Starts every informer asked for so far, and resolves once all are synced. It is safe to call again. */
+  async start(signal?: AbortSignal): Promise<void> {
+    if (this.#state === "new") this.#state = "started";
+    await Promise.all(
+      [...this.#informers.values()].map((informer) => {
+        informer.start();
+        return informer.whenSynced(signal).catch((error: unknown) => {
+          throw isNotFound(error) ? this.#notServed(informer.kind, error) : error;
+        });
+      }),
+    );
+  }
+
+  stop(): void {
+    this.#state = "stopped";
+    for (const informer of this.#informers.values()) informer.stop();
+  }
+
+  #notServed({ kind, apiVersion }: Kind<KubeObject>, cause: unknown): SpokewiseError {
+    const message =
+      `${this.context.client.config.server} does not serve ${kind} (${apiVersion}). Check that the kubeconfig is for the ` +
+      "right cluster, and that its CRDs are installed: `spokewise hub --install` and `spokewise agent --install` apply them.";
+    return new SpokewiseError("KIND_NOT_SERVED", message, { cause });
+  }
+}

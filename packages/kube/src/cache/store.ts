@@ -1,0 +1,119 @@
+import { keyOf, type KubeObject } from "@spokewise/api";
+
+export interface Change<T> {
+  type: "added" | "updated" | "deleted";
+  /** For a deletion, the object as it was last seen. */
+  object: T;
+  previous?: T;
+}
+
+/** Finds cached objects by something other than their name. */
+export interface Index<T> {
+  get(key: string): T[];
+  count(key: string): number;
+}
+
+class LiveIndex<T> implements Index<T> {
+  readonly #buckets = new Map<string, Map<string, T>>();
+
+  constructor(private readonly keysOf: (object: T) => readonly string[]) {}
+
+  get(key: string): T[] {
+    return [...(this.#buckets.get(key)?.values() ?? [])];
+  }
+
+  count(key: string): number {
+    return this.#buckets.get(key)?.size ?? 0;
+  }
+
+  move(id: string, from: T | undefined, to: T | undefined): void {
+    for (const key of from ? this.keysOf(from) : []) {
+      const bucket = this.#buckets.get(key);
+      if (bucket?.delete(id) && bucket.size === 0) this.#buckets.delete(key);
+    }
+    if (!to) return;
+    for (const key of this.keysOf(to))
+      this.#buckets.set(key, (this.#buckets.get(key) ?? new Map<string, T>()).set(id, to));
+  }
+}
+
+// An API server numbers the versions of each resource in rising order, as decimals too large for a double.
+const isAfter = (a: string, b: string): boolean => (a.length === b.length ? a > b : a.length > b.length);
+const versionOf = ({ metadata }: KubeObject): string => metadata.resourceVersion ?? "";
+
+/** The objects of one informer. It merges lists, watch events and our own writes, and never steps back in time. */
+export class Store<T extends KubeObject> {
+  /** How far the list and the watch have come. */
+  resourceVersion = "";
+  readonly #objects = new Map<string, T>();
+  readonly #indexes = new Map<string, LiveIndex<T>>();
+  /** Objects that we wrote, at versions which the watch has yet to reach. */
+  readonly #ahead = new Set<string>();
+
+  get(key: string): T | undefined {
+    return this.#objects.get(key);
+  }
+
+  list(): T[] {
+    return [...this.#objects.values()];
+  }
+
+  index(name: string, keysOf: (object: T) => readonly string[]): Index<T> {
+    let index = this.#indexes.get(name);
+    if (!index) {
+      this.#indexes.set(name, (index = new LiveIndex(keysOf)));
+      for (const [key, object] of this.#objects) index.move(key, undefined, object);
+    }
+    return index;
+  }
+
+  /** Takes the answer to one of our own writes, so that the next read does not have to wait for the watch. */
+  wrote(object: T): Change<T>[] {
+    const key = keyOf(object.metadata);
+    const cached = this.#objects.get(key);
+    const version = versionOf(object);
+    if (!isAfter(version, this.resourceVersion) || (cached && !isAfter(version, versionOf(cached)))) return [];
+    this.#ahead.add(key);
+    return this.#set(key, object);
+  }
+
+  watched(object: T, deleted: boolean): Change<T>[] {
+    const key = keyOf(object.metadata);
+    this.resourceVersion = versionOf(object);
+    if (this.#isAhead(key)) return [];
+    this.#ahead.delete(key);
+    return this.#set(key, deleted ? undefined : object);
+  }
+
+  /** Call before a list starts. It will show all that was written until now, even after a restore set versions back. */
+  listing(): void {
+    this.#ahead.clear();
+  }
+
+  listed(objects: readonly T[], resourceVersion: string): Change<T>[] {
+    this.resourceVersion = resourceVersion;
+    const found = new Map(objects.map((object) => [keyOf(object.metadata), object]));
+    const keys = new Set([...this.#objects.keys(), ...found.keys()]);
+    return [...keys].flatMap((key) => (this.#isAhead(key) ? [] : this.#set(key, found.get(key))));
+  }
+
+  #isAhead(key: string): boolean {
+    const cached = this.#ahead.has(key) ? this.#objects.get(key) : undefined;
+    return cached !== undefined && isAfter(versionOf(cached), this.resourceVersion);
+  }
+
+  #set(key: string, object: T | undefined): Change<T>[] {
+    const previous = this.#objects.get(key);
+    const same = object && previous && object.metadata.uid === previous.metadata.uid;
+    if (same && versionOf(object) === versionOf(previous)) return [];
+
+    if (object) this.#objects.set(key, object);
+    else this.#objects.delete(key);
+    for (const index of this.#indexes.values()) index.move(key, previous, object);
+
+    if (same) return [{ type: "updated", object, previous }];
+    // Another UID under the same name is another object, so the one before it is reported as gone.
+    const gone: Change<T>[] = previous ? [{ type: "deleted", object: previous }] : [];
+    return object ? [...gone, { type: "added", object }] : gone;
+  }
+}

@@ -1,0 +1,52 @@
+import http from "node:http";
+import https from "node:https";
+import { getProxyForUrl } from "proxy-from-env";
+import { jsonEqual } from "@spokewise/api";
+import type { ConnectionConfig } from "../config/connection.js";
+import type { Credentials } from "../config/credentials.js";
+
+// API servers close a connection that has idled for 90 s. Closing it first avoids writing into one that is going.
+const KEEP_ALIVE = { keepAlive: true, timeout: 60_000 };
+
+const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
+
+async function createAgent(server: URL, proxy: string | undefined): Promise<http.Agent> {
+  if (!proxy) return new (server.protocol === "https:" ? https : http).Agent(KEEP_ALIVE);
+  if (!proxy.startsWith("socks")) return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, KEEP_ALIVE);
+  // kubectl lets a SOCKS proxy resolve the name, which this library spells socks5h.
+  return new (await import("socks-proxy-agent")).SocksProxyAgent(proxy.replace(/^socks5:/, "socks5h:"), KEEP_ALIVE);
+}
+
+/** Keep-alive connections to one server, through a proxy if the kubeconfig or `HTTPS_PROXY` names one. */
+export class ConnectionPool {
+  #current?: { tls: Credentials["tls"]; agent: Promise<http.Agent> };
+  readonly #proxy: string | undefined;
+
+  constructor(
+    private readonly server: URL,
+    config: ConnectionConfig,
+  ) {
+    this.#proxy = config.proxyUrl ?? (isLoopback(server) ? undefined : getProxyForUrl(server.href));
+  }
+
+  /** A connection keeps the certificate it was opened with, so new certificates get new connections. */
+  agentFor(tls: Credentials["tls"]): Promise<http.Agent> {
+    if (!this.#current || !jsonEqual(this.#current.tls, tls)) {
+      this.reset();
+      this.#current = { tls, agent: createAgent(this.server, this.#proxy) };
+    }
+    return this.#current.agent;
+  }
+
+  /** Closes the idle connections. Requests in flight finish on theirs, which are then closed too. */
+  reset(): void {
+    this.#current?.agent.then(
+      (agent) => {
+        agent.maxFreeSockets = 0;
+        for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
+      },
+      () => {},
+    );
+    this.#current = undefined;
+  }
+}

@@ -1,0 +1,64 @@
+import type { IncomingMessage } from "node:http";
+import { Observable } from "rxjs";
+import type { Kind, KubeObject } from "@spokewise/api";
+import { KubeApiError } from "./api-error.js";
+import { collectionPath, selectionHeaders, selectionQuery, type Selection } from "./paths.js";
+import type { ApiRequest, Transport } from "./transport.js";
+
+export interface WatchEvent<T> {
+  type: "ADDED" | "MODIFIED" | "DELETED" | "BOOKMARK";
+  object: T;
+}
+
+export interface WatchOptions extends Selection {
+  resourceVersion: string;
+  /** When the server should end the watch. One that outlives this has gone silent, and fails. */
+  timeoutSeconds: number;
+}
+
+const TCP_PROBE_AFTER_MS = 15_000;
+
+async function readLines(response: IncomingMessage, onLine: (line: string) => void): Promise<void> {
+  // A peer that vanished without a word is noticed by the kernel, long before the deadline.
+  response.socket.setKeepAlive(true, TCP_PROBE_AFTER_MS);
+  let unfinished = "";
+  for await (const chunk of response.setEncoding("utf8") as AsyncIterable<string>) {
+    const lines = chunk.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) if (line) onLine(line);
+  }
+}
+
+/** One watch request. It completes when the server ends it, and fails on anything else. */
+export function watch<T extends KubeObject>(
+  transport: Transport,
+  kind: Kind<T>,
+  options: WatchOptions,
+): Observable<WatchEvent<T>> {
+  return new Observable((subscriber) => {
+    const { resourceVersion, timeoutSeconds } = options;
+    const unsubscribed = new AbortController();
+    const request: ApiRequest = {
+      method: "GET",
+      path: collectionPath(kind, options.namespace),
+      query: { ...selectionQuery(options), watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds },
+      headers: selectionHeaders(options, false),
+      // Bookmarks are no heartbeat, so silence can only be told from the server's own timeout not coming.
+      timeoutMs: timeoutSeconds * 1100 + 2000,
+      signal: unsubscribed.signal,
+    };
+    const onLine = (line: string): void => {
+      const event = JSON.parse(line) as WatchEvent<T> | { type: "ERROR"; object: { code: number } };
+      if (event.type === "ERROR") throw new KubeApiError(`Watching ${request.path}`, event.object.code, event.object);
+      subscriber.next(event);
+    };
+    transport
+      .stream(request, (response) => readLines(response, onLine))
+      .then(
+        () => subscriber.complete(),
+        (error: unknown) => subscriber.error(error),
+      );
+    return () => unsubscribed.abort();
+  });
+}

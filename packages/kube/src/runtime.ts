@@ -1,0 +1,45 @@
+import type { InformerContext } from "./cache/informer.js";
+import { Informers } from "./cache/informers.js";
+import { KubeClient } from "./client.js";
+import { systemClock, type Clock } from "./clock.js";
+import type { ConnectionConfig } from "./config/connection.js";
+import { createLogger, type Logger } from "./logger.js";
+import { noMetrics, type Metrics } from "./metrics.js";
+
+/** What a controller needs to work on one cluster. */
+export interface Runtime extends InformerContext {
+  informers: Informers;
+}
+
+export interface RuntimeOptions {
+  logger?: Logger;
+  clock?: Clock;
+  metrics?: Metrics;
+  userAgent?: string;
+}
+
+/** A client and its caches. Nothing is sent until they are used. When done, call `closeRuntime`. */
+export function createRuntime(config: ConnectionConfig, options: RuntimeOptions = {}): Runtime {
+  const { logger = createLogger(), clock = systemClock, metrics = noMetrics, userAgent } = options;
+  const context = { client: new KubeClient(config, { clock, metrics, userAgent }), logger, clock, metrics };
+  return { ...context, informers: new Informers(context) };
+}
+
+export function closeRuntime({ informers, client }: Runtime): void {
+  informers.stop();
+  client.close();
+}
+
+/** Lends a runtime to `use`. The caches outlive the controllers in it, which read them while they drain. */
+export async function withRuntime<T>(
+  config: ConnectionConfig,
+  options: RuntimeOptions,
+  use: (runtime: Runtime) => Promise<T>,
+): Promise<T> {
+  const runtime = createRuntime(config, options);
+  try {
+    return await use(runtime);
+  } finally {
+    closeRuntime(runtime);
+  }
+}
