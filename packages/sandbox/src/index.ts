@@ -1,1 +1,2 @@
-export {};
+export * from "./connected-cluster.js";
+export * from "./eventually.js";

@@ -1,0 +1,22 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+export interface EventuallyOptions {
+  /** 30 s by default. */
+  timeoutMs?: number;
+}
+
+/** Repeats `check` until it stops throwing, and returns its result. Past the time limit, its last error is thrown. */
+export async function eventually<T>(
+  check: () => T | Promise<T>,
+  { timeoutMs = 30_000 }: EventuallyOptions = {},
+): Promise<T> {
+  const deadline = Date.now() + timeoutMs;
+  for (let waitMs = 10; ; waitMs = Math.min(waitMs * 1.5, 250)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await sleep(waitMs);
+  }
+}
