@@ -6,6 +6,7 @@ export * from "./json.js";
 export * from "./kind.js";
 export * from "./kinds/addon.js";
 export * from "./kinds/cluster.js";
+export * from "./kinds/placement.js";
 export * from "./kinds/work.js";
 export * from "./label-selector.js";
 export * from "./names/addon.js";

@@ -1,5 +1,7 @@
 import { defineKind, type Kind } from "../kind.js";
 import { ADDON_GROUP } from "../names/addon.js";
+import type { addOnDeploymentConfig } from "../schemas/addon-deployment-config.js";
+import type { addOnTemplate } from "../schemas/addon-template.js";
 import type { clusterManagementAddOn, clusterManagementAddOnV1alpha1 } from "../schemas/cluster-management-addon.js";
 import type { managedClusterAddOn, managedClusterAddOnV1alpha1 } from "../schemas/managed-cluster-addon.js";
 import type { Field, Item, Resource } from "./derive.js";
@@ -57,3 +59,36 @@ export type ClusterManagementAddOnStatus = Field<ClusterManagementAddOn, "status
 export type DefaultConfigReference = Item<ClusterManagementAddOnStatus, "defaultConfigReferences">;
 export type InstallProgression = Item<ClusterManagementAddOnStatus, "installProgressions">;
 export type InstallConfigReference = Item<InstallProgression, "configReferences">;
+
+export type AddOnDeploymentConfig = Resource<typeof addOnDeploymentConfig>;
+export const AddOnDeploymentConfig: Kind<AddOnDeploymentConfig> = defineKind({
+  apiVersion: V1BETA1,
+  kind: "AddOnDeploymentConfig",
+  plural: "addondeploymentconfigs",
+  namespaced: true,
+});
+
+export type AddOnDeploymentConfigV1alpha1 = Resource<typeof addOnDeploymentConfig>;
+export const AddOnDeploymentConfigV1alpha1: Kind<AddOnDeploymentConfigV1alpha1> = defineKind({
+  apiVersion: V1ALPHA1,
+  kind: "AddOnDeploymentConfig",
+  plural: "addondeploymentconfigs",
+  namespaced: true,
+});
+
+export type AddOnDeploymentConfigSpec = Field<AddOnDeploymentConfig, "spec">;
+export type ImageMirror = Item<AddOnDeploymentConfigSpec, "registries">;
+export type ProxyConfig = Field<AddOnDeploymentConfigSpec, "proxyConfig">;
+export type ContainerResources = Item<AddOnDeploymentConfigSpec, "resourceRequirements">;
+
+export type AddOnTemplate = Resource<typeof addOnTemplate>;
+export const AddOnTemplate: Kind<AddOnTemplate> = defineKind({
+  apiVersion: V1ALPHA1,
+  kind: "AddOnTemplate",
+  plural: "addontemplates",
+  namespaced: false,
+});
+
+export type AddOnTemplateSpec = Field<AddOnTemplate, "spec">;
+export type TemplateRegistration = Item<AddOnTemplateSpec, "registration">;
+export type TemplateHubPermission = Item<Field<TemplateRegistration, "kubeClient">, "hubPermissions">;

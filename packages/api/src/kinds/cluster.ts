@@ -1,6 +1,7 @@
 import { defineKind, type Kind } from "../kind.js";
 import { CLUSTER_GROUP } from "../names/cluster.js";
-import type { managedCluster } from "../schemas/managed-cluster.js";
+import type { managedClusterSet, managedClusterSetBinding } from "../schemas/cluster-set.js";
+import type { clusterClaim, managedCluster } from "../schemas/managed-cluster.js";
 import type { Field, Item, Resource } from "./derive.js";
 
 export type ManagedCluster = Resource<typeof managedCluster>;
@@ -17,3 +18,27 @@ export type ClusterClientConfig = Item<ManagedClusterSpec, "managedClusterClient
 export type ManagedClusterStatus = Field<ManagedCluster, "status">;
 export type ManagedClusterClaim = Item<ManagedClusterStatus, "clusterClaims">;
 export type ManagedNamespace = Item<ManagedClusterStatus, "managedNamespaces">;
+
+export type ClusterClaim = Resource<typeof clusterClaim>;
+export const ClusterClaim: Kind<ClusterClaim> = defineKind({
+  apiVersion: `${CLUSTER_GROUP}/v1alpha1`,
+  kind: "ClusterClaim",
+  plural: "clusterclaims",
+  namespaced: false,
+});
+
+export type ManagedClusterSet = Resource<typeof managedClusterSet, "spec">;
+export const ManagedClusterSet: Kind<ManagedClusterSet> = defineKind({
+  apiVersion: `${CLUSTER_GROUP}/v1beta2`,
+  kind: "ManagedClusterSet",
+  plural: "managedclustersets",
+  namespaced: false,
+});
+
+export type ManagedClusterSetBinding = Resource<typeof managedClusterSetBinding>;
+export const ManagedClusterSetBinding: Kind<ManagedClusterSetBinding> = defineKind({
+  apiVersion: `${CLUSTER_GROUP}/v1beta2`,
+  kind: "ManagedClusterSetBinding",
+  plural: "managedclustersetbindings",
+  namespaced: true,
+});

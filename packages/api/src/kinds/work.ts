@@ -1,6 +1,7 @@
 import { defineKind, type Kind } from "../kind.js";
 import { WORK_GROUP } from "../names/work.js";
 import type { appliedManifestWork, manifestWork } from "../schemas/manifest-work.js";
+import type { manifestWorkReplicaSet } from "../schemas/manifest-work-replica-set.js";
 import type { Field, Item, Resource } from "./derive.js";
 
 export type ManifestWork = Resource<typeof manifestWork>;
@@ -40,3 +41,14 @@ export const AppliedManifestWork: Kind<AppliedManifestWork> = defineKind({
 export type AppliedManifestWorkSpec = Field<AppliedManifestWork, "spec">;
 export type AppliedManifestWorkStatus = Field<AppliedManifestWork, "status">;
 export type AppliedResource = Item<AppliedManifestWorkStatus, "appliedResources">;
+
+export type ManifestWorkReplicaSet = Resource<typeof manifestWorkReplicaSet>;
+export const ManifestWorkReplicaSet: Kind<ManifestWorkReplicaSet> = defineKind({
+  apiVersion: `${WORK_GROUP}/v1alpha1`,
+  kind: "ManifestWorkReplicaSet",
+  plural: "manifestworkreplicasets",
+  namespaced: true,
+});
+
+export type ManifestWorkReplicaSetSpec = Field<ManifestWorkReplicaSet, "spec">;
+export type ManifestWorkReplicaSetStatus = Field<ManifestWorkReplicaSet, "status">;

@@ -37,7 +37,7 @@ const clientConfig = object(
   { required: ["url"] },
 );
 
-export const claimValue = string("The claimed value.", { minLength: 1, maxLength: 1024 });
+const claimValue = string("The claimed value.", { minLength: 1, maxLength: 1024 });
 
 const claim = object("A fact that the cluster states about itself.", {
   name: string("The name of the ClusterClaim.", { minLength: 1, maxLength: 253 }),
@@ -71,4 +71,8 @@ export const managedCluster = resource("A cluster that has joined the hub, or as
     clusterClaims: list("The cluster's claims.", claim),
     managedNamespaces: keyedList("Namespaces that the agent keeps in place.", ["clusterSet", "name"], managedNamespace),
   }),
+});
+
+export const clusterClaim = resource("A fact about this cluster, which its agent reports to the hub.", {
+  spec: object("The fact.", { value: claimValue }),
 });

@@ -1,0 +1,571 @@
+# Generated from packages/api/src/schemas by `npm run generate`. Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: manifestworkreplicasets.work.open-cluster-management.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  group: work.open-cluster-management.io
+  scope: Namespaced
+  names:
+    kind: ManifestWorkReplicaSet
+    listKind: ManifestWorkReplicaSetList
+    plural: manifestworkreplicasets
+    singular: manifestworkreplicaset
+    shortNames:
+      - mwrs
+  conversion:
+    strategy: None
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Placement
+          jsonPath: .status.conditions[?(@.type=="PlacementVerified")].reason
+          type: string
+        - name: Found
+          jsonPath: .status.conditions[?(@.type=="PlacementVerified")].status
+          type: string
+        - name: ManifestWorks
+          jsonPath: .status.conditions[?(@.type=="ManifestworkApplied")].reason
+          type: string
+        - name: Applied
+          jsonPath: .status.conditions[?(@.type=="ManifestworkApplied")].status
+          type: string
+        - name: Age
+          jsonPath: .metadata.creationTimestamp
+          type: date
+      schema:
+        openAPIV3Schema:
+          description: Keeps a ManifestWork on every cluster that its Placements select.
+          type: object
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object's schema.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              description: What goes where.
+              type: object
+              properties:
+                manifestWorkTemplate:
+                  description: The objects to keep on the managed cluster, and how.
+                  type: object
+                  properties:
+                    workload:
+                      description: What to apply.
+                      type: object
+                      properties:
+                        manifests:
+                          type: array
+                          items:
+                            description: A Kubernetes object of any kind.
+                            type: object
+                            x-kubernetes-embedded-resource: true
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: The objects.
+                    manifestConfigs:
+                      type: array
+                      items:
+                        description: How some of the manifests are applied and observed.
+                        type: object
+                        properties:
+                          resourceIdentifier:
+                            description: The manifests meant. In name and namespace, * matches any text.
+                            type: object
+                            properties:
+                              group:
+                                type: string
+                                description: The API group. Empty for the core group.
+                              resource:
+                                type: string
+                                description: The plural, lower-case resource name.
+                              namespace:
+                                type: string
+                                description: The namespace. Empty for cluster-scoped objects.
+                              name:
+                                type: string
+                                description: The object's name.
+                            required:
+                              - resource
+                              - name
+                          updateStrategy:
+                            description: How the object is written.
+                            type: object
+                            properties:
+                              type:
+                                type: string
+                                description: Update overwrites, ServerSideApply shares the object with other writers, CreateOnly never updates, and ReadOnly only reports.
+                                enum:
+                                  - Update
+                                  - CreateOnly
+                                  - ServerSideApply
+                                  - ReadOnly
+                                default: Update
+                              serverSideApply:
+                                description: Settings for ServerSideApply.
+                                type: object
+                                properties:
+                                  fieldManager:
+                                    type: string
+                                    description: The field manager. It must start with work-agent.
+                                    default: work-agent
+                                    pattern: ^work-agent
+                                  force:
+                                    type: boolean
+                                    description: Whether to take over fields that another manager owns.
+                                  ignoreFields:
+                                    type: array
+                                    items:
+                                      description: Fields that are left to the managed cluster.
+                                      type: object
+                                      properties:
+                                        condition:
+                                          type: string
+                                          description: OnSpokePresent sets the fields only at creation. OnSpokeChange sets them again when the manifest changes.
+                                          enum:
+                                            - OnSpokePresent
+                                            - OnSpokeChange
+                                          default: OnSpokePresent
+                                        jsonPaths:
+                                          type: array
+                                          items:
+                                            type: string
+                                          description: The fields, as JSONPaths.
+                                        jsonPointers:
+                                          type: array
+                                          items:
+                                            type: string
+                                          description: The fields, as JSON Pointers.
+                                        jqPathExpressions:
+                                          type: array
+                                          items:
+                                            type: string
+                                          description: The fields, as jq paths.
+                                      required:
+                                        - condition
+                                    description: Fields not to keep in step.
+                                    x-kubernetes-list-type: map
+                                    x-kubernetes-list-map-keys:
+                                      - condition
+                            required:
+                              - type
+                          feedbackRules:
+                            type: array
+                            items:
+                              description: Values of the object to report to the hub.
+                              type: object
+                              properties:
+                                type:
+                                  type: string
+                                  description: WellKnownStatus reports the usual values of a workload, JSONPaths those that you list.
+                                  enum:
+                                    - WellKnownStatus
+                                    - JSONPaths
+                                jsonPaths:
+                                  type: array
+                                  items:
+                                    description: One value to report.
+                                    type: object
+                                    properties:
+                                      name:
+                                        type: string
+                                        description: The name it is reported under.
+                                      path:
+                                        type: string
+                                        description: A kubectl JSONPath without braces, such as .status.replicas.
+                                      version:
+                                        type: string
+                                        description: The API version that the path is written for.
+                                    required:
+                                      - name
+                                      - path
+                                  description: The values, for JSONPaths.
+                                  x-kubernetes-list-type: map
+                                  x-kubernetes-list-map-keys:
+                                    - name
+                              required:
+                                - type
+                            description: What to report from the object.
+                          feedbackScrapeType:
+                            type: string
+                            description: Whether to poll or watch for feedback. Spokewise always watches.
+                            enum:
+                              - Poll
+                              - Watch
+                            default: Poll
+                          conditionRules:
+                            type: array
+                            items:
+                              description: Derives a condition from the object.
+                              type: object
+                              properties:
+                                condition:
+                                  type: string
+                                  description: The condition's type. Once Complete is True, the object is no longer updated.
+                                type:
+                                  type: string
+                                  description: WellKnownConditions uses a built-in rule, CEL your expressions.
+                                  enum:
+                                    - WellKnownConditions
+                                    - CEL
+                                celExpressions:
+                                  type: array
+                                  items:
+                                    type: string
+                                  description: Expressions over `object` that must all be true.
+                                message:
+                                  type: string
+                                  description: The condition's message.
+                                messageExpression:
+                                  type: string
+                                  description: An expression over `object` and `result` that gives the message.
+                              required:
+                                - condition
+                                - type
+                              x-kubernetes-validations:
+                                - rule: self.type != 'CEL' || self.condition != ""
+                                  message: A CEL rule must name its condition
+                            description: Conditions to derive from the object.
+                            x-kubernetes-list-type: map
+                            x-kubernetes-list-map-keys:
+                              - condition
+                        required:
+                          - resourceIdentifier
+                      description: Settings for particular objects.
+                    deleteOption:
+                      description: What happens to objects that leave the work, and when the work is deleted.
+                      type: object
+                      properties:
+                        propagationPolicy:
+                          type: string
+                          description: Foreground deletes them, Orphan keeps them, and SelectivelyOrphan keeps those listed.
+                          enum:
+                            - Foreground
+                            - Orphan
+                            - SelectivelyOrphan
+                          default: Foreground
+                        selectivelyOrphans:
+                          description: Settings for SelectivelyOrphan.
+                          type: object
+                          properties:
+                            orphaningRules:
+                              type: array
+                              items:
+                                description: One object. There are no wildcards.
+                                type: object
+                                properties:
+                                  group:
+                                    type: string
+                                    description: The API group. Empty for the core group.
+                                  resource:
+                                    type: string
+                                    description: The plural, lower-case resource name.
+                                  namespace:
+                                    type: string
+                                    description: The namespace. Empty for cluster-scoped objects.
+                                  name:
+                                    type: string
+                                    description: The object's name.
+                                required:
+                                  - resource
+                                  - name
+                              description: The objects to keep.
+                        ttlSecondsAfterFinished:
+                          type: integer
+                          description: Deletes the work this many seconds after it is Complete.
+                          format: int64
+                    executor:
+                      description: Limits the work to what an identity on the managed cluster may do.
+                      type: object
+                      properties:
+                        subject:
+                          description: The identity.
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              description: The kind of identity.
+                              enum:
+                                - ServiceAccount
+                            serviceAccount:
+                              description: A ServiceAccount on the managed cluster.
+                              type: object
+                              properties:
+                                namespace:
+                                  type: string
+                                  description: Its namespace.
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                                name:
+                                  type: string
+                                  description: Its name.
+                                  minLength: 1
+                                  maxLength: 253
+                                  pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)$
+                              required:
+                                - namespace
+                                - name
+                          required:
+                            - type
+                placementRefs:
+                  type: array
+                  items:
+                    description: A Placement in this namespace.
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: Its name.
+                        minLength: 1
+                      rolloutStrategy:
+                        description: How a change spreads over the placement's clusters.
+                        type: object
+                        properties:
+                          type:
+                            type: string
+                            description: All changes every cluster at once, Progressive a few at a time, ProgressivePerGroup one decision group at a time.
+                            enum:
+                              - All
+                              - Progressive
+                              - ProgressivePerGroup
+                            default: All
+                          all:
+                            description: Settings for All.
+                            type: object
+                            properties:
+                              minSuccessTime:
+                                type: string
+                                description: How long a cluster must stay healthy before the rollout moves on, such as 5m.
+                                default: "0"
+                              progressDeadline:
+                                type: string
+                                description: How long a cluster may take before it counts as timed out, such as 10m, or None.
+                                default: None
+                                pattern: ^(([0-9])+[h|m|s])|None$
+                              maxFailures:
+                                description: How many clusters, or what percentage, may fail or time out before the rollout stops.
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                                default: 0
+                                pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                          progressive:
+                            description: Settings for Progressive.
+                            type: object
+                            properties:
+                              minSuccessTime:
+                                type: string
+                                description: How long a cluster must stay healthy before the rollout moves on, such as 5m.
+                                default: "0"
+                              progressDeadline:
+                                type: string
+                                description: How long a cluster may take before it counts as timed out, such as 10m, or None.
+                                default: None
+                                pattern: ^(([0-9])+[h|m|s])|None$
+                              maxFailures:
+                                description: How many clusters, or what percentage, may fail or time out before the rollout stops.
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                                default: 0
+                                pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                              mandatoryDecisionGroups:
+                                type: array
+                                items:
+                                  description: A decision group of the placement.
+                                  type: object
+                                  properties:
+                                    groupName:
+                                      type: string
+                                      description: The group's name.
+                                    groupIndex:
+                                      type: integer
+                                      description: The group's index, used when there is no name.
+                                      format: int32
+                                description: Groups that go first, one by one, and in which no cluster may fail.
+                              maxConcurrency:
+                                description: How many clusters, or what percentage, change at once. By default, the size of a decision group.
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                                pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                          progressivePerGroup:
+                            description: Settings for ProgressivePerGroup.
+                            type: object
+                            properties:
+                              minSuccessTime:
+                                type: string
+                                description: How long a cluster must stay healthy before the rollout moves on, such as 5m.
+                                default: "0"
+                              progressDeadline:
+                                type: string
+                                description: How long a cluster may take before it counts as timed out, such as 10m, or None.
+                                default: None
+                                pattern: ^(([0-9])+[h|m|s])|None$
+                              maxFailures:
+                                description: How many clusters, or what percentage, may fail or time out before the rollout stops.
+                                anyOf:
+                                  - type: integer
+                                  - type: string
+                                x-kubernetes-int-or-string: true
+                                default: 0
+                                pattern: ^((100|[0-9]{1,2})%|[0-9]+)$
+                              mandatoryDecisionGroups:
+                                type: array
+                                items:
+                                  description: A decision group of the placement.
+                                  type: object
+                                  properties:
+                                    groupName:
+                                      type: string
+                                      description: The group's name.
+                                    groupIndex:
+                                      type: integer
+                                      description: The group's index, used when there is no name.
+                                      format: int32
+                                description: Groups that go first, one by one, and in which no cluster may fail.
+                        default:
+                          type: All
+                          all:
+                            progressDeadline: None
+                    required:
+                      - name
+                  description: The clusters.
+                  minItems: 1
+                cascadeDeletionPolicy:
+                  type: string
+                  description: Foreground keeps a deleted set until its works are gone. Background does not wait.
+                  enum:
+                    - Background
+                    - Foreground
+                  default: Background
+              required:
+                - placementRefs
+                - cascadeDeletionPolicy
+            status:
+              description: The state of the works.
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    description: One aspect of the object's state.
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        description: The aspect, in CamelCase.
+                        maxLength: 316
+                        pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      status:
+                        type: string
+                        description: Whether it holds.
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        description: Why, as one CamelCase word for programs.
+                        minLength: 1
+                        maxLength: 1024
+                        pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      message:
+                        type: string
+                        description: Why, for people.
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        description: The metadata.generation that this describes.
+                        format: int64
+                        minimum: 0
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                  description: Whether the placements are valid, and the works rolled out and applied.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                summary:
+                  description: Counts of ManifestWorks.
+                  type: object
+                  properties:
+                    desiredTotal:
+                      type: integer
+                      description: How many there should be.
+                    total:
+                      type: integer
+                      description: How many there are.
+                    updated:
+                      type: integer
+                      description: How many have the current template.
+                    applied:
+                      type: integer
+                      description: How many are Applied.
+                    available:
+                      type: integer
+                      description: How many are Available.
+                    progressing:
+                      type: integer
+                      description: How many are Progressing.
+                    degraded:
+                      type: integer
+                      description: How many are Degraded.
+                placementSummary:
+                  type: array
+                  items:
+                    description: The state of one placement.
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        description: The Placement's name.
+                      availableDecisionGroups:
+                        type: string
+                        description: How far its decision groups are, for people.
+                      summary:
+                        description: Counts of ManifestWorks.
+                        type: object
+                        properties:
+                          desiredTotal:
+                            type: integer
+                            description: How many there should be.
+                          total:
+                            type: integer
+                            description: How many there are.
+                          updated:
+                            type: integer
+                            description: How many have the current template.
+                          applied:
+                            type: integer
+                            description: How many are Applied.
+                          available:
+                            type: integer
+                            description: How many are Available.
+                          progressing:
+                            type: integer
+                            description: How many are Progressing.
+                          degraded:
+                            type: integer
+                            description: How many are Degraded.
+                  description: The same counts for each placement.

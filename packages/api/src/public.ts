@@ -1,0 +1,60 @@
+// `spokewise/api`. Each kind is both a type and the constant that clients and informers take.
+export {
+  CertificateSigningRequest,
+  ClusterRole,
+  ClusterRoleBinding,
+  ConfigMap,
+  CustomResourceDefinition,
+  DaemonSet,
+  Deployment,
+  Job,
+  Lease,
+  Namespace,
+  Node,
+  Pod,
+  Role,
+  RoleBinding,
+  Secret,
+  Service,
+  ServiceAccount,
+  StatefulSet,
+  SubjectAccessReview,
+} from "./core-kinds.js";
+export { SpokewiseError } from "./error.js";
+export { specHash } from "./hash.js";
+export { defineKind, type Kind } from "./kind.js";
+export {
+  AddOnDeploymentConfig,
+  AddOnTemplate,
+  ClusterManagementAddOn,
+  ManagedClusterAddOn,
+  type AddOnConfig,
+  type ConfigReference,
+  type InstallStrategy,
+  type Registration,
+  type RolloutStrategy,
+} from "./kinds/addon.js";
+export {
+  ClusterClaim,
+  ManagedCluster,
+  ManagedClusterSet,
+  ManagedClusterSetBinding,
+  type Taint,
+} from "./kinds/cluster.js";
+export { AddOnPlacementScore, Placement, PlacementDecision } from "./kinds/placement.js";
+export {
+  AppliedManifestWork,
+  ManifestWork,
+  ManifestWorkReplicaSet,
+  type ConditionRule,
+  type DeleteOption,
+  type FeedbackRule,
+  type FeedbackValue,
+  type ManifestConfig,
+  type ManifestStatus,
+  type ManifestWorkSpec,
+  type ResourceIdentifier,
+  type UpdateStrategy,
+} from "./kinds/work.js";
+export type { LabelSelector } from "./label-selector.js";
+export type { Condition, KubeObject, Manifest, ObjectMeta, ObjectRef } from "./object.js";
