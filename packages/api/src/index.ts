@@ -1,3 +1,4 @@
+export { convertAddon } from "./conversion/convert.js";
 export * from "./core-kinds.js";
 export { isDnsLabel, isDnsSubdomain } from "./dns-name.js";
 export * from "./error.js";
