@@ -1,6 +1,7 @@
 export { convertAddon } from "./conversion/convert.js";
 export * from "./core-kinds.js";
 export { isDnsLabel, isDnsSubdomain } from "./dns-name.js";
+export * from "./duration.js";
 export * from "./error.js";
 export * from "./hash.js";
 export * from "./json.js";

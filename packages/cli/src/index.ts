@@ -1,1 +1,39 @@
-export {};
+// Command files import only commander and types at the top, and load the rest when they run, so `--help` is quick.
+import { Command } from "commander";
+import { agentCommand } from "./commands/agent.js";
+import { hubCommand } from "./commands/hub.js";
+import { packageVersion } from "./package-root.js";
+
+function program(): Command {
+  const root = new Command("spokewise")
+    .description("Deliver addons from a hub to a fleet of Kubernetes clusters.")
+    .version(packageVersion())
+    .showHelpAfterError("Run with --help for usage.");
+  const groups = {
+    "Run a part of the fleet:": [hubCommand(), agentCommand()],
+  };
+  for (const [heading, commands] of Object.entries(groups)) {
+    for (const command of commands) root.addCommand(command.copyInheritedSettings(root).helpGroup(heading));
+  }
+  return root;
+}
+
+const flushed = (stream: NodeJS.WriteStream): Promise<unknown> => new Promise((resolve) => stream.write("", resolve));
+
+/** Runs the command line, and ends the process. */
+export async function main(args: string[]): Promise<never> {
+  // A reader that has seen enough, such as `head`, must not interrupt a clean-up.
+  for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
+  try {
+    await program().parseAsync(args, { from: "user" });
+  } catch (error) {
+    const { SpokewiseError } = await import("@spokewise/api/error");
+    const { printable } = await import("./terminal.js");
+    // Our own errors say what to do. Anything else is a bug, and its stack is what helps.
+    console.error(error instanceof SpokewiseError ? `error: ${printable(error.message)}` : error);
+    process.exitCode ??= 1;
+  }
+  // An addon may have left timers or sockets open.
+  await Promise.all([process.stdout, process.stderr].map(flushed));
+  process.exit();
+}

@@ -1,0 +1,41 @@
+import { createLogger, loadKubeconfig, onAbort, Supervisor, type ListenAddress, type Metrics, type ResolvedSettings, type Settings } from "@spokewise/kube";
+import { resolveSettings } from "@spokewise/kube/settings/resolve";
+import { COMMON_SETTINGS, type Service } from "./service-command.js";
+import { stopSignal } from "./signals.js";
+
+interface Invocation {
+  flags: Record<string, unknown>;
+  file?: string;
+  printOnly?: boolean;
+  args: string[];
+}
+
+async function listen(address: ListenAddress, unready: () => string[]): Promise<{ metrics: Metrics; close: () => Promise<void> }> {
+  const [{ Registry }, { prometheusMetrics }, { serveProbes }] = await Promise.all([
+    import("prom-client"),
+    import("@spokewise/kube/prometheus"),
+    import("@spokewise/kube/probe-server"),
+  ]);
+  const registry = new Registry();
+  return { metrics: prometheusMetrics(registry), close: await serveProbes({ ...address, registry, unready }) };
+}
+
+/** Resolves a service's settings, then supervises its components until a signal or a terminal error. */
+export async function runService<S extends Settings>(service: Service<S>, { flags, file, printOnly, args }: Invocation): Promise<void> {
+  const settings = resolveSettings({ ...service.settings, ...COMMON_SETTINGS }, { flags, file, env: process.env });
+  if (printOnly) return void process.stdout.write(settings.print());
+
+  const common = settings.values as ResolvedSettings<typeof COMMON_SETTINGS>;
+  const logger = createLogger(common["log-level"]);
+  const components = await service.components(settings.values, { connection: loadKubeconfig(common), args });
+
+  let unready = (): string[] => components.map(({ name }) => name);
+  const probes = common.listen && (await listen(common.listen, () => unready()));
+  const supervisor = new Supervisor({ logger, metrics: probes?.metrics }).run(...components);
+  unready = () => supervisor.unready;
+  onAbort(stopSignal(), () => {
+    logger.info("stopping; a second signal exits at once");
+    void supervisor.stop();
+  });
+  await supervisor.wait().finally(() => probes?.close());
+}

@@ -1,0 +1,36 @@
+import { HUB_NAMESPACE } from "@spokewise/api";
+import { runControllers, whileLeader, withRuntime, type Component, type ConnectionConfig, type Controller, type Runtime } from "@spokewise/kube";
+import { addonOwnershipController } from "./addon-ownership/controller.js";
+import { installHub } from "./install/install-hub.js";
+
+export interface HubOptions {
+  connection: ConnectionConfig;
+  /** Applies the hub's CRDs, roles and policies first. */
+  install?: boolean;
+  /** Lets several replicas run, one of them active. On by default. */
+  leaderElection?: boolean;
+}
+
+const LEASE = { namespace: HUB_NAMESPACE, name: "spokewise-hub" };
+
+function hubControllers(runtime: Runtime): Controller[] {
+  return [addonOwnershipController(runtime)];
+}
+
+/** The parts of the hub process, for a supervisor to run. */
+export function hubComponents({ connection, install = false, leaderElection = true }: HubOptions): Component[] {
+  const controllers: Component = {
+    name: "hub",
+    run: ({ signal, ready, ...context }) =>
+      withRuntime(connection, { ...context, userAgent: "spokewise-hub" }, async (runtime) => {
+        if (install) await installHub(runtime, signal);
+        const all = hubControllers(runtime);
+        // A replica that stands by keeps its caches warm, so it is ready and takes over without a list.
+        await runtime.informers.start(signal);
+        ready();
+        const lead = (term: AbortSignal): Promise<void> => runControllers(runtime, all, term);
+        await (leaderElection ? whileLeader(runtime, { lease: LEASE, signal }, lead) : lead(signal));
+      }),
+  };
+  return [controllers];
+}
