@@ -1,6 +1,5 @@
-import { withRuntime, type Component, type ConnectionConfig } from "@spokewise/kube";
+import { whenAborted, withRuntime, type Component, type ConnectionConfig } from "@spokewise/kube";
 import { installSpoke } from "./install-spoke.js";
-import { runWorkAgent } from "./work/work-agent.js";
 
 export interface AgentOptions {
   spoke: ConnectionConfig;
@@ -13,14 +12,17 @@ export interface AgentOptions {
 
 /** The parts of the agent process, for a supervisor to run. */
 export function agentComponents(options: AgentOptions): Component[] {
-  const { clusterName, agentId } = options;
   const work: Component = {
     name: "work",
     run({ signal, ready, ...context }) {
       const settings = { ...context, userAgent: "spokewise-agent" };
       return withRuntime(options.spoke, settings, async (spoke) => {
         if (options.install) await installSpoke(spoke, signal);
-        await withRuntime(options.hub, settings, (hub) => runWorkAgent({ hub, spoke, clusterName, agentId }, { signal, ready }));
+        await withRuntime(options.hub, settings, async (hub) => {
+          await hub.client.request({ method: "GET", path: "/version", signal });
+          ready();
+          await whenAborted(signal);
+        });
       });
     },
   };

@@ -5,5 +5,6 @@ import { installCrds, type Runtime } from "@spokewise/kube";
 export async function installSpoke(spoke: Runtime, signal: AbortSignal): Promise<void> {
   const { spokeCrds } = await import("@spokewise/api/crds");
   await installCrds(spoke, spokeCrds(), signal);
-  for (const name of [AGENT_NAMESPACE, DEFAULT_ADDON_NAMESPACE]) await spoke.client.apply(Namespace, { metadata: { name } }, { signal });
+  for (const name of [AGENT_NAMESPACE, DEFAULT_ADDON_NAMESPACE])
+    await spoke.client.apply(Namespace, { metadata: { name } }, { signal });
 }

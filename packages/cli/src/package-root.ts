@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 
 function findRoot(folder: URL): URL {
-  return existsSync(new URL("bin/spokewise.js", folder)) || folder.pathname === "/" ? folder : findRoot(new URL("..", folder));
+  return existsSync(new URL("bin/spokewise.js", folder)) || folder.pathname === "/"
+    ? folder
+    : findRoot(new URL("..", folder));
 }
 
 /** The folder of the installed package, or of the clone. */

@@ -1,4 +1,13 @@
-import { createLogger, loadKubeconfig, onAbort, Supervisor, type ListenAddress, type Metrics, type ResolvedSettings, type Settings } from "@spokewise/kube";
+import {
+  createLogger,
+  loadKubeconfig,
+  onAbort,
+  Supervisor,
+  type ListenAddress,
+  type Metrics,
+  type ResolvedSettings,
+  type Settings,
+} from "@spokewise/kube";
 import { resolveSettings } from "@spokewise/kube/settings/resolve";
 import { COMMON_SETTINGS, type Service } from "./service-command.js";
 import { stopSignal } from "./signals.js";
@@ -10,7 +19,10 @@ interface Invocation {
   args: string[];
 }
 
-async function listen(address: ListenAddress, unready: () => string[]): Promise<{ metrics: Metrics; close: () => Promise<void> }> {
+async function listen(
+  address: ListenAddress,
+  unready: () => string[],
+): Promise<{ metrics: Metrics; close: () => Promise<void> }> {
   const [{ Registry }, { prometheusMetrics }, { serveProbes }] = await Promise.all([
     import("prom-client"),
     import("@spokewise/kube/prometheus"),
@@ -21,7 +33,10 @@ async function listen(address: ListenAddress, unready: () => string[]): Promise<
 }
 
 /** Resolves a service's settings, then supervises its components until a signal or a terminal error. */
-export async function runService<S extends Settings>(service: Service<S>, { flags, file, printOnly, args }: Invocation): Promise<void> {
+export async function runService<S extends Settings>(
+  service: Service<S>,
+  { flags, file, printOnly, args }: Invocation,
+): Promise<void> {
   const settings = resolveSettings({ ...service.settings, ...COMMON_SETTINGS }, { flags, file, env: process.env });
   if (printOnly) return void process.stdout.write(settings.print());
 

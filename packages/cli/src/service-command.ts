@@ -2,13 +2,26 @@ import { Command, Option } from "commander";
 import type { Component, ConnectionConfig, ResolvedSettings, Setting, Settings } from "@spokewise/kube";
 
 export const COMMON_SETTINGS = {
-  kubeconfig: { type: "path", description: "kubeconfig of the cluster to run on; otherwise found as kubectl would, or the pod's service account" },
+  kubeconfig: {
+    type: "path",
+    description: "kubeconfig of the cluster to run on; otherwise found as kubectl would, or the pod's service account",
+  },
   context: { type: "text", placeholder: "name", description: "kubeconfig context to use" },
   listen: { type: "address", description: "serve /healthz, /readyz and /metrics here, over plain HTTP" },
-  "log-level": { type: "text", placeholder: "level", choices: ["debug", "info", "warn", "error", "silent"], default: "info", description: "least severe messages to log" },
+  "log-level": {
+    type: "text",
+    placeholder: "level",
+    choices: ["debug", "info", "warn", "error", "silent"],
+    default: "info",
+    description: "least severe messages to log",
+  },
 } as const satisfies Settings;
 
-export const STATE_DIR = { type: "path", placeholder: "dir", description: "private folder for what must outlast a restart" } as const satisfies Setting;
+export const STATE_DIR = {
+  type: "path",
+  placeholder: "dir",
+  description: "private folder for what must outlast a restart",
+} as const satisfies Setting;
 
 export const LEADER_ELECTION = {
   type: "switch",
@@ -22,21 +35,38 @@ export interface Service<S extends Settings> {
   description: string;
   settings: S;
   /** What to run. `connection` is for the cluster that the service runs on. */
-  components(values: ResolvedSettings<S>, context: { connection: ConnectionConfig; args: string[] }): Promise<Component[]>;
+  components(
+    values: ResolvedSettings<S>,
+    context: { connection: ConnectionConfig; args: string[] },
+  ): Promise<Component[]>;
 }
 
-const PLACEHOLDERS = { text: "text", path: "file", count: "n", duration: "duration", list: "names", address: "host:port" };
+const PLACEHOLDERS = {
+  text: "text",
+  path: "file",
+  count: "n",
+  duration: "duration",
+  list: "names",
+  address: "host:port",
+};
 
 function optionsOf(name: string, setting: Setting): Option[] {
   const { type, choices, required } = setting;
-  const notes = [required && "required", choices?.join(", "), setting.default && `default: ${setting.default}`].filter(Boolean);
+  const notes = [required && "required", choices?.join(", "), setting.default && `default: ${setting.default}`].filter(
+    Boolean,
+  );
   const description = setting.description + (notes.length > 0 ? ` (${notes.join("; ")})` : "");
   if (type === "switch") {
-    const [on, off] = [new Option(`--${name}`, description), new Option(`--no-${name}`, `do not ${setting.description}`)];
+    const [on, off] = [
+      new Option(`--${name}`, description),
+      new Option(`--no-${name}`, `do not ${setting.description}`),
+    ];
     return [on.hideHelp(setting.default === true), off.hideHelp(setting.default !== true)];
   }
   const option = new Option(`--${name} <${setting.placeholder ?? PLACEHOLDERS[type]}>`, description);
-  return [type === "list" ? option.argParser((item, earlier?: string) => (earlier ? `${earlier},${item}` : item)) : option];
+  return [
+    type === "list" ? option.argParser((item, earlier?: string) => (earlier ? `${earlier},${item}` : item)) : option,
+  ];
 }
 
 export function serviceCommand<const S extends Settings>(service: Service<S>): Command {
@@ -49,9 +79,14 @@ export function serviceCommand<const S extends Settings>(service: Service<S>): C
     }
   }
   return command
-    .addOption(new Option("--config <file>", "YAML file of settings, with the flags' names as keys").env("SPOKEWISE_CONFIG"))
+    .addOption(
+      new Option("--config <file>", "YAML file of settings, with the flags' names as keys").env("SPOKEWISE_CONFIG"),
+    )
     .option("--print-config", "print the settings in effect and where each came from, then exit")
-    .addHelpText("after", "\nEach setting is taken from its flag, else from a variable such as SPOKEWISE_LOG_LEVEL, else from the --config file.")
+    .addHelpText(
+      "after",
+      "\nEach setting is taken from its flag, else from a variable such as SPOKEWISE_LOG_LEVEL, else from the --config file.",
+    )
     .action(async () => {
       const given = command.opts<{ config?: string; printConfig?: boolean; [attribute: string]: unknown }>();
       const flags = Object.fromEntries([...names].map(([name, attribute]) => [name, given[attribute]]));

@@ -1,5 +1,13 @@
 import { HUB_NAMESPACE } from "@spokewise/api";
-import { runControllers, whileLeader, withRuntime, type Component, type ConnectionConfig, type Controller, type Runtime } from "@spokewise/kube";
+import {
+  runControllers,
+  whileLeader,
+  withRuntime,
+  type Component,
+  type ConnectionConfig,
+  type Controller,
+  type Runtime,
+} from "@spokewise/kube";
 import { addonOwnershipController } from "./addon-ownership/controller.js";
 import { installHub } from "./install/install-hub.js";
 

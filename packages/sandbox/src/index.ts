@@ -1,2 +1,3 @@
 export * from "./connected-cluster.js";
 export * from "./eventually.js";
+export * from "./fleet.js";

@@ -1,5 +1,13 @@
 import { merge } from "rxjs";
-import { ClusterManagementAddOn, controllerReference, isDeleting, keyOf, LIFECYCLE_ANNOTATION, ManagedClusterAddOn, parseKey } from "@spokewise/api";
+import {
+  ClusterManagementAddOn,
+  controllerReference,
+  isDeleting,
+  keyOf,
+  LIFECYCLE_ANNOTATION,
+  ManagedClusterAddOn,
+  parseKey,
+} from "@spokewise/api";
 import { ignoreNotFound, keysOf, type Controller, type Runtime } from "@spokewise/kube";
 
 /** Makes each ManagedClusterAddOn belong to its definition, so that deleting the definition uninstalls it everywhere. */

@@ -35,21 +35,30 @@ const variableOf = (name: string): string => `SPOKEWISE_${name.toUpperCase().rep
 
 function readSettingsFile(file: string, settings: Settings): Map<string, Given> {
   const [document, second] = parseYaml(readTextFile(file, "settings file"), file);
-  if (second) throw invalid(`${file}:${second.lineOf()}: a second YAML document starts here. Keep all settings in one.`);
+  if (second)
+    throw invalid(`${file}:${second.lineOf()}: a second YAML document starts here. Keep all settings in one.`);
   if (!document) return new Map();
-  if (!isRecord(document.value)) throw invalid(`${file}:${document.lineOf()}: settings are lines such as "log-level: debug".`);
+  if (!isRecord(document.value))
+    throw invalid(`${file}:${document.lineOf()}: settings are lines such as "log-level: debug".`);
   const given = new Map<string, Given>();
   for (const [name, value] of Object.entries(document.value)) {
     const source = `${file}:${document.lineOf([name])}`;
     if (!Object.hasOwn(settings, name)) {
-      throw invalid(`${source}: there is no setting "${name}". ${didYouMean(name, Object.keys(settings)) ?? "Run with --help to list them."}`);
+      throw invalid(
+        `${source}: there is no setting "${name}". ${didYouMean(name, Object.keys(settings)) ?? "Run with --help to list them."}`,
+      );
     }
     if (value !== null) given.set(name, { value, source, dir: dirname(file) });
   }
   return given;
 }
 
-function choose(name: string, setting: Setting, { flags, env }: SettingSources, inFile: Given | undefined): Given | undefined {
+function choose(
+  name: string,
+  setting: Setting,
+  { flags, env }: SettingSources,
+  inFile: Given | undefined,
+): Given | undefined {
   const variable = variableOf(name);
   if (flags[name] !== undefined) return { value: flags[name], source: `--${name}` };
   if (env[variable]) return { value: env[variable], source: variable };

@@ -12,7 +12,16 @@ interface ValueType<T> {
   parse?: (text: string) => T | undefined;
 }
 
-const SWITCHES: Record<string, boolean> = { true: true, yes: true, on: true, 1: true, false: false, no: false, off: false, 0: false };
+const SWITCHES: Record<string, boolean> = {
+  true: true,
+  yes: true,
+  on: true,
+  1: true,
+  false: false,
+  no: false,
+  off: false,
+  0: false,
+};
 const TEXT = { type: "string", minLength: 1 };
 
 function parseAddress(text: string): ListenAddress | undefined {
@@ -23,13 +32,25 @@ function parseAddress(text: string): ListenAddress | undefined {
 export const VALUE_TYPES: { [Type in keyof SettingTypes]: ValueType<SettingTypes[Type]> } = {
   text: { schema: TEXT, expected: "text that is not empty (in a file, put it in quotes)" },
   path: { schema: TEXT, expected: "a path" },
-  switch: { schema: { type: "boolean" }, expected: "true or false", fromText: (text) => SWITCHES[text.toLowerCase()] ?? text },
-  count: { schema: { type: "integer", minimum: 0 }, expected: "a whole number", fromText: (text) => (/^\d+$/.test(text) ? Number(text) : text) },
+  switch: {
+    schema: { type: "boolean" },
+    expected: "true or false",
+    fromText: (text) => SWITCHES[text.toLowerCase()] ?? text,
+  },
+  count: {
+    schema: { type: "integer", minimum: 0 },
+    expected: "a whole number",
+    fromText: (text) => (/^\d+$/.test(text) ? Number(text) : text),
+  },
   duration: { schema: TEXT, expected: "a duration such as 90s, 15m or 1h30m", parse: parseDuration },
   list: {
     schema: { type: "array", items: TEXT },
     expected: "a list of names",
-    fromText: (text) => text.split(",").map((item) => item.trim()).filter(Boolean),
+    fromText: (text) =>
+      text
+        .split(",")
+        .map((item) => item.trim())
+        .filter(Boolean),
   },
   address: { schema: TEXT, expected: "HOST:PORT, such as 127.0.0.1:8080 or :8080", parse: parseAddress },
 };

@@ -1,0 +1,93 @@
+import { agentComponents } from "@spokewise/agent";
+import { CLUSTER_AVAILABLE, CLUSTER_JOINED, ManagedCluster, Namespace } from "@spokewise/api";
+import { ensurePrograms } from "@spokewise/control-plane";
+import { hubComponents } from "@spokewise/hub";
+import { abortable, childController, Supervisor, type Component, type Logger } from "@spokewise/kube";
+import { quietLogger, startConnectedCluster, type ConnectedCluster } from "./connected-cluster.js";
+
+export interface FleetOptions {
+  /** The spokes' names, or how many to start; two by default. */
+  spokes?: number | readonly string[];
+  logger?: Logger;
+  /** Told what is being installed or started. */
+  onProgress?: (line: string) => void;
+  /** Abandons the start. */
+  signal?: AbortSignal;
+}
+
+/** A hub and its spokes on this machine. Each is a real control plane; Spokewise runs on them in this process. */
+export interface Fleet {
+  readonly hub: ConnectedCluster;
+  readonly spokes: readonly ConnectedCluster[];
+  /** Resolves, with the reason, if one of the clusters dies. */
+  readonly failed: Promise<Error>;
+  /** Runs more components, such as a manager, until the fleet stops. Resolves when they are ready. */
+  run(...components: Component[]): Promise<Supervisor>;
+  /** Ends every process and removes every folder. Safe to call again. */
+  stop(): Promise<void>;
+}
+
+async function register({ client }: ConnectedCluster, name: string): Promise<void> {
+  await client.create(Namespace, { metadata: { name } });
+  const cluster = await client.create(ManagedCluster, { metadata: { name }, spec: { hubAcceptsClient: true } });
+  const conditions = [CLUSTER_JOINED, CLUSTER_AVAILABLE].map((type) => ({
+    type,
+    status: "True" as const,
+    reason: "Registered",
+    message: "",
+  }));
+  await client.setConditions(ManagedCluster, cluster, conditions);
+}
+
+export async function startFleet(options: FleetOptions = {}): Promise<Fleet> {
+  const { spokes = 2, logger = quietLogger(), onProgress } = options;
+  const names =
+    typeof spokes === "number" ? Array.from({ length: spokes }, (_, index) => `spoke-${index + 1}`) : spokes;
+  const starting = childController(options.signal);
+  const { signal } = starting;
+  const supervisors: Supervisor[] = [];
+  let clusters: Promise<ConnectedCluster>[] = [];
+
+  async function stop(): Promise<void> {
+    await Promise.all(supervisors.map((supervisor) => supervisor.stop()));
+    starting.abort();
+    await Promise.allSettled(clusters.map(async (cluster) => (await cluster).stop()));
+  }
+
+  async function runOn({ name }: ConnectedCluster, components: Component[]): Promise<Supervisor> {
+    const supervisor = new Supervisor({ logger: logger.child({ cluster: name }) }).run(...components);
+    supervisors.push(supervisor);
+    await abortable(supervisor.whenReady(), signal);
+    return supervisor;
+  }
+
+  // The controller manager comes after the CRDs, because its garbage collector looks for new kinds only every 30 s.
+  async function setUp(cluster: ConnectedCluster, components: Component[]): Promise<void> {
+    await runOn(cluster, components);
+    await cluster.startControllers();
+  }
+
+  async function join(hub: ConnectedCluster, spoke: ConnectedCluster): Promise<void> {
+    await register(hub, spoke.name);
+    await setUp(
+      spoke,
+      agentComponents({ spoke: spoke.connection, hub: hub.connection, clusterName: spoke.name, install: true }),
+    );
+  }
+
+  try {
+    await ensurePrograms(["etcd", "kube-apiserver", "kube-controller-manager"], { onProgress, signal });
+    onProgress?.(`Starting a hub and ${names.length} ${names.length === 1 ? "spoke" : "spokes"}...`);
+    clusters = ["hub", ...names].map((name) => startConnectedCluster({ name, controllers: false, logger, signal }));
+    const [hub, ...others] = (await Promise.all(clusters)) as [ConnectedCluster, ...ConnectedCluster[]];
+    const failed = Promise.race([hub, ...others].map((cluster) => cluster.failed));
+    void failed.then((error) => starting.abort(error));
+
+    await setUp(hub, hubComponents({ connection: hub.connection, install: true, leaderElection: false }));
+    await Promise.all(others.map((spoke) => join(hub, spoke)));
+    return { hub, spokes: others, failed, run: (...components) => runOn(hub, components), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
