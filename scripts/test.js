@@ -5,7 +5,9 @@ await import("./set-up.js");
 
 // The first install of the Kubernetes programs can take minutes, so it happens before any test's clock starts.
 const { ensurePrograms } = await import("../dist/control-plane/index.js");
-await ensurePrograms(["etcd", "kube-apiserver", "kube-controller-manager", "helm"], { onProgress: console.error });
+await ensurePrograms(["etcd", "kube-apiserver", "kube-controller-manager", "helm", "kubectl"], {
+  onProgress: console.error,
+});
 
 const flags = ["--experimental-vm-modules", "--disable-warning=ExperimentalWarning"];
 run(process.execPath, [...flags, binOf("jest"), ...process.argv.slice(2)]);

@@ -1,25 +1,35 @@
-import { SpokewiseError } from "@spokewise/api";
-import type { ProgramName } from "./catalog.js";
+import { join } from "node:path";
+import { abortable } from "../abort.js";
+import type { ProgramName, Release } from "./catalog.js";
 import { cacheFolder, findProgram } from "./locate.js";
 
 export interface EnsureOptions {
+  /** Called only when something has to be installed. */
   onProgress?: (line: string) => void;
   signal?: AbortSignal;
   env?: NodeJS.ProcessEnv;
+  /** Where to download a program from. By default, its makers' official release. */
+  releaseOf?: (name: ProgramName) => Release | undefined;
 }
 
-/** The path of each program. */
+// Clusters that start together take turns, so that only the first one installs.
+let lastInstall: Promise<unknown> = Promise.resolve();
+
+/** The path of each program. One that cannot be found is installed into the user's cache. */
 export async function ensurePrograms<Name extends ProgramName>(
   names: readonly Name[],
-  { env = process.env }: EnsureOptions = {},
+  options: EnsureOptions = {},
 ): Promise<Record<Name, string>> {
-  const paths = names.map((name) => {
-    const path = findProgram(name, env);
-    if (path) return [name, path];
-    throw new SpokewiseError(
-      "PROGRAM_MISSING",
-      `Cannot find ${name}. Put it in KUBEBUILDER_ASSETS, ${cacheFolder(env)} or PATH.`,
-    );
-  });
-  return Promise.resolve(Object.fromEntries(paths) as Record<Name, string>);
+  const { env = process.env, signal } = options;
+  if (!names.every((name) => findProgram(name, env))) {
+    const earlier = lastInstall;
+    const install = abortable(earlier, signal).then(async () => {
+      const { installMissing } = await import("./install.js");
+      await installMissing(names, options);
+    });
+    lastInstall = Promise.allSettled([earlier, install]);
+    await install;
+  }
+  const paths = names.map((name) => [name, findProgram(name, env) ?? join(cacheFolder(env), name)]);
+  return Object.fromEntries(paths) as Record<Name, string>;
 }

@@ -24,7 +24,7 @@ function findIn(folders: (string | undefined)[], name: string): string | undefin
   return folders.flatMap((folder) => (folder ? [resolve(folder, file)] : [])).find(isExecutable);
 }
 
-function isExecutable(path: string): boolean {
+export function isExecutable(path: string): boolean {
   try {
     accessSync(path, constants.X_OK);
     return statSync(path).isFile();
