@@ -1,8 +1,11 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
+import { createServer } from "node:net";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { createCsr, parseCertificate } from "@spokewise/kube/certificates";
+import { eventually } from "@spokewise/sandbox/eventually";
 import { ensurePrograms, startCluster } from "../src/index.js";
 
 let cluster;
@@ -56,6 +59,20 @@ test("the controllers start when asked, and sign approved requests under the fla
   expect(certificate.notAfter - certificate.notBefore).toBeLessThan(2 * 3_600_000);
 });
 
+async function userOf(token) {
+  const input = { apiVersion: "authentication.k8s.io/v1", kind: "TokenReview", spec: { token } };
+  return kubectl("create --validate=false -f - -o jsonpath={.status.user.username}", { input });
+}
+
+test("service account tokens and bootstrap tokens log in", async () => {
+  expect(await userOf(await kubectl("create token default"))).toBe("system:serviceaccount:default:default");
+  const stringData = { "token-id": "abcdef", "token-secret": "0".repeat(16), "usage-bootstrap-authentication": "true" };
+  const metadata = { name: "bootstrap-token-abcdef", namespace: "kube-system" };
+  const input = { apiVersion: "v1", kind: "Secret", type: "bootstrap.kubernetes.io/token", metadata, stringData };
+  await kubectl("create --validate=false -f -", { input });
+  await eventually(async () => expect(await userOf(`abcdef.${"0".repeat(16)}`)).toBe("system:bootstrap:abcdef"));
+});
+
 test("a paused API server answers nothing until it is resumed", async () => {
   cluster.pauseApiServer();
   await expect(kubectl("get --raw /livez --request-timeout=300ms")).rejects.toThrow(/Timeout|deadline/);
@@ -71,6 +88,13 @@ test("expiring the history keeps the data, and ends watches from before with 410
   expect(await kubectl("get configmap kept -o name")).toBe("configmap/kept");
   const event = await kubectl(`get --raw /api/v1/configmaps?watch=1&timeoutSeconds=5&resourceVersion=${version}`);
   expect(JSON.parse(event)).toMatchObject({ type: "ERROR", object: { code: 410 } });
+});
+
+test("an API server whose port was taken meanwhile says so", async () => {
+  await cluster.stopApiServer();
+  const squatter = createServer((socket) => socket.destroy());
+  await once(squatter.listen(Number(new URL(cluster.server).port), "127.0.0.1"), "listening");
+  await expect(cluster.startApiServer().finally(() => squatter.close())).rejects.toMatchObject({ code: "PORT_TAKEN" });
 });
 
 test("stopping removes the folder, and neither that nor a restart counts as a failure", async () => {
