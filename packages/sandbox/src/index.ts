@@ -1,3 +1,4 @@
 export * from "./connected-cluster.js";
 export * from "./eventually.js";
 export * from "./fleet.js";
+export * from "./simulated-node/index.js";
