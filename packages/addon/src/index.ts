@@ -1,1 +1,2 @@
-export {};
+export * from "./public.js";
+export { clusterContext, installNamespace, renderAddon, type Rendered, type RenderInput } from "./render-addon.js";

@@ -1,0 +1,121 @@
+import type {
+  AddOnDeploymentConfig,
+  FeedbackRule,
+  Kind,
+  KubeObject,
+  ManagedCluster,
+  ManagedClusterAddOn,
+  ManifestConfig,
+  ResourceIdentifier,
+} from "@spokewise/api";
+
+/** What is known about an addon on one cluster before its namespace and values are worked out. */
+export interface ClusterContext {
+  cluster: ManagedCluster;
+  /** A change to its status alone does not render again. */
+  addon: ManagedClusterAddOn;
+  /** `Hosted` when the agent runs on `hostingCluster` and not on the cluster that it serves. */
+  installMode: "Default" | "Hosted";
+  hostingCluster?: ManagedCluster;
+  /** The cluster's AddOnDeploymentConfig, if the addon takes one and one applies. */
+  deploymentConfig?: AddOnDeploymentConfig;
+  /** The configs of one kind that apply to this cluster. The kind must be among the addon's `configs`. */
+  configs: <T extends KubeObject>(kind: Kind<T>) => T[];
+}
+
+/** All that one render may depend on. When any of it changes, the cluster is rendered again. */
+export interface RenderContext<Values = Record<string, unknown>> extends ClusterContext {
+  /** The namespace to install the agent in. */
+  namespace: string;
+  values: Values;
+  /** Aborts at the render's time limit, or when its result is no longer wanted. */
+  signal: AbortSignal;
+}
+
+/** Asks the cluster to report values of delivered objects. `*` in a name or namespace matches any text. */
+export interface HealthProbe {
+  resourceIdentifier: ResourceIdentifier;
+  feedbackRules: FeedbackRule[];
+}
+
+/** What the cluster reports about one probed object. */
+export interface ProbeResult {
+  group: string;
+  resource: string;
+  namespace: string;
+  name: string;
+  /** By the names in the feedback rules. A path that matches nothing has no entry. */
+  values: Record<string, unknown>;
+}
+
+export interface HealthVerdict {
+  healthy: boolean;
+  /** Shown in the `Available` condition. */
+  message?: string;
+}
+
+/** Health by the author's own rule. */
+export interface HealthCheck {
+  probes: readonly HealthProbe[];
+  /** Judges every probed object at once, including those that report no values. */
+  check(results: ProbeResult[], context: Pick<ClusterContext, "cluster" | "addon">): HealthVerdict;
+}
+
+/**
+ * What makes the addon `Available` on a cluster.
+ * - `None`: the manager leaves the condition to you.
+ * - `Lease`: the agent renews a Lease that is named for the addon.
+ * - `Work`: every object was applied and exists.
+ * - `DeploymentAvailability`: also, each Deployment has a ready pod.
+ * - `WorkloadAvailability`: also, each StatefulSet has a ready pod and each DaemonSet has all of them.
+ */
+export type Health = "None" | "Lease" | "Work" | "DeploymentAvailability" | "WorkloadAvailability" | HealthCheck;
+
+/** An addon: the objects that a cluster should have, and how to look after them. */
+export interface AgentAddon<Values = Record<string, unknown>> {
+  /** Names its ClusterManagementAddOn, and the ManagedClusterAddOn that enables it on a cluster. */
+  name: string;
+  /** Shown by user interfaces. It goes into the ClusterManagementAddOn when the manager creates that. */
+  displayName?: string;
+  description?: string;
+
+  /**
+   * The objects for one cluster: plain objects, client-node models, or anything with `toJSON`. What it stops returning
+   * is removed from the cluster. If it throws, the addon's status says so and the cluster keeps what it has.
+   */
+  manifests(context: RenderContext<Values>): readonly object[] | Promise<readonly object[]>;
+
+  /** `WorkloadAvailability` by default. */
+  health?: Health;
+
+  /**
+   * The install namespace. An AddOnDeploymentConfig overrides it. Without either, it is the one that the
+   * ManagedClusterAddOn asks for, or else `open-cluster-management-agent-addon`.
+   */
+  namespace?: string | ((context: ClusterContext) => string | undefined);
+
+  /** Kinds of objects on the hub that can configure the addon. Read them with `context.configs(kind)`. */
+  configs?: readonly Kind<KubeObject>[];
+
+  /** Accepts an AddOnDeploymentConfig, which sets the install namespace and is applied to every workload. */
+  deploymentConfig?: boolean;
+
+  /**
+   * Lets the agent run on another cluster than the one it serves. With `true`, the ManagedClusterAddOn's annotation
+   * `addon.open-cluster-management.io/hosting-cluster-name` names that cluster; a function names it itself.
+   */
+  hosted?: boolean | ((context: Pick<ClusterContext, "cluster" | "addon">) => string | undefined);
+
+  /** Update strategies, feedback rules and condition rules for particular objects, as in a ManifestWork. */
+  manifestConfigs?:
+    readonly ManifestConfig[] | ((context: ClusterContext & { namespace: string }) => readonly ManifestConfig[]);
+
+  /**
+   * Whether a cluster differs enough from the one last rendered for to render again. By default any change counts,
+   * except the times and messages of its conditions.
+   */
+  clusterChanged?: (rendered: ManagedCluster, current: ManagedCluster) => boolean;
+
+  /** How long pre-delete hooks can hold up the addon's removal: an hour by default, `Infinity` for as long as it takes. */
+  preDeleteTimeoutSeconds?: number;
+}

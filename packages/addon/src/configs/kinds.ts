@@ -1,0 +1,21 @@
+import { AddOnDeploymentConfig, parseApiVersion, type ConfigType, type Kind, type KubeObject } from "@spokewise/api";
+import type { AgentAddon } from "../agent-addon.js";
+
+export type ConfigKind = Kind<KubeObject>;
+
+/** Versions of one resource are the same type of config. */
+export const sameType = (a: ConfigKind, b: ConfigKind): boolean => a.group === b.group && a.plural === b.plural;
+
+export const isOfKind = (object: KubeObject, { group, kind }: ConfigKind): boolean =>
+  object.kind === kind && parseApiVersion(object.apiVersion).group === group;
+
+export const typeOf = ({ group, plural }: ConfigKind): ConfigType => ({ group, resource: plural });
+
+/** As kubectl spells a resource: `configmaps`, `deployments.apps`. */
+export const typeKey = ({ group, resource }: ConfigType): string => (group ? `${resource}.${group}` : resource);
+
+/** Every kind that configures the addon, once each. */
+export function configKindsOf({ configs = [], deploymentConfig }: AgentAddon): ConfigKind[] {
+  const kinds = deploymentConfig ? [AddOnDeploymentConfig, ...configs] : configs;
+  return kinds.filter((kind, index) => kinds.findIndex((each) => sameType(each, kind)) === index);
+}

@@ -1,0 +1,12 @@
+// `spokewise`: what an addon's author needs.
+export { SpokewiseError } from "@spokewise/api";
+export type {
+  AgentAddon,
+  ClusterContext,
+  Health,
+  HealthCheck,
+  HealthProbe,
+  HealthVerdict,
+  ProbeResult,
+  RenderContext,
+} from "./agent-addon.js";

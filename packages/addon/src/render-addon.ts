@@ -1,0 +1,81 @@
+// The one place where an addon's code runs for a cluster. It reaches no API, so it also serves offline tools.
+import {
+  AddOnDeploymentConfig,
+  DEFAULT_ADDON_NAMESPACE,
+  INSTALL_NAMESPACE_ANNOTATION,
+  isDnsLabel,
+  SpokewiseError,
+  type Kind,
+  type KubeObject,
+  type ManagedCluster,
+  type ManagedClusterAddOn,
+  type Manifest,
+  type ManifestConfig,
+} from "@spokewise/api";
+import type { AgentAddon, ClusterContext } from "./agent-addon.js";
+import { configKindsOf, isOfKind, sameType } from "./configs/kinds.js";
+import { toManifests } from "./manifests/validate.js";
+
+export interface RenderInput {
+  cluster: ManagedCluster;
+  addon: ManagedClusterAddOn;
+  /** Given in hosted mode, and only then. */
+  hostingCluster?: ManagedCluster;
+  /** The config objects that apply to this cluster, of all kinds. */
+  configs?: readonly KubeObject[];
+}
+
+export interface Rendered {
+  namespace: string;
+  /** Plain JSON that shares nothing with what the addon returned. */
+  manifests: Manifest[];
+  manifestConfigs: readonly ManifestConfig[];
+}
+
+/** The addon's code gets copies, since the originals belong to caches that every cluster shares. */
+export function clusterContext(agent: AgentAddon, input: RenderInput): ClusterContext {
+  const { cluster, addon, hostingCluster, configs: objects = [] } = structuredClone(input);
+  function configs<T extends KubeObject>(kind: Kind<T>): T[] {
+    if (configKindsOf(agent).some((each) => sameType(each, kind))) {
+      return objects.filter((object): object is T => isOfKind(object, kind));
+    }
+    const message = `${kind.kind} is not a config of addon "${agent.name}". Add it to the addon's \`configs\`.`;
+    throw new SpokewiseError("UNSUPPORTED_CONFIG", message, { terminal: true });
+  }
+  return {
+    cluster,
+    addon,
+    installMode: hostingCluster ? "Hosted" : "Default",
+    hostingCluster,
+    deploymentConfig: agent.deploymentConfig ? configs(AddOnDeploymentConfig)[0] : undefined,
+    configs,
+  };
+}
+
+export function installNamespace(agent: AgentAddon, context: ClusterContext): string {
+  const namespace =
+    context.deploymentConfig?.spec.agentInstallNamespace ||
+    (typeof agent.namespace === "function" ? agent.namespace(context) : agent.namespace) ||
+    context.addon.metadata.annotations?.[INSTALL_NAMESPACE_ANNOTATION] ||
+    DEFAULT_ADDON_NAMESPACE;
+  if (typeof namespace === "string" && isDnsLabel(namespace)) return namespace;
+  const message = `${JSON.stringify(namespace)} cannot be the install namespace. Use up to 63 lower-case letters, digits and dashes.`;
+  throw new SpokewiseError("INVALID_NAMESPACE", message, { terminal: true });
+}
+
+/** Renders one addon for one cluster. It rejects with what the addon threw, or with INVALID_MANIFEST. */
+export async function renderAddon(
+  agent: AgentAddon,
+  input: RenderInput,
+  signal: AbortSignal = new AbortController().signal,
+): Promise<Rendered> {
+  const known = clusterContext(agent, input);
+  const context = { ...known, namespace: installNamespace(agent, known) };
+  const manifests = toManifests(await agent.manifests({ ...context, values: {}, signal }));
+  const { manifestConfigs = [] } = agent;
+  return {
+    namespace: context.namespace,
+    manifests,
+    manifestConfigs: typeof manifestConfigs === "function" ? manifestConfigs(context) : manifestConfigs,
+  };
+}
