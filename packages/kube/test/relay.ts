@@ -1,0 +1,42 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { request } from "node:https";
+import { connect } from "node:net";
+import { readPem } from "@spokewise/kube";
+
+async function listen(server) {
+  const sockets = new Set();
+  server.on("connection", (socket) => sockets.add(socket));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const cut = () => sockets.forEach((socket) => socket.destroy());
+  return { url: `http://127.0.0.1:${server.address().port}`, connections: () => sockets.size, cut, close: () => (cut(), server.close()) };
+}
+
+/** Passes requests to a real API server as its administrator, unless `intercept` returns true and deals with one itself. */
+export async function startRelay({ connection: { server, ca, user } }, intercept = () => false) {
+  const tls = { ca: readPem(ca, "CA"), cert: readPem(user.cert, "certificate"), key: readPem(user.key, "key") };
+  const seen = [];
+  const relay = await listen(
+    createServer((incoming, outgoing) => {
+      seen.push(`${incoming.method} ${incoming.url}`);
+      if (intercept(incoming, outgoing)) return;
+      const upstream = request(server + incoming.url, { ...tls, method: incoming.method, headers: incoming.headers }, (answer) => {
+        outgoing.writeHead(answer.statusCode, answer.headers).flushHeaders();
+        answer.on("error", () => outgoing.destroy()).pipe(outgoing);
+      });
+      outgoing.on("close", () => upstream.destroy());
+      incoming.pipe(upstream.on("error", () => outgoing.destroy()));
+    }),
+  );
+  return { ...relay, seen, connection: { server: relay.url, user: {} } };
+}
+
+/** An HTTP proxy that tunnels to one API server. */
+export function startProxy({ server }) {
+  return listen(
+    createServer().on("connect", (_, client) => {
+      const upstream = connect(Number(new URL(server).port), "127.0.0.1", () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
+      upstream.on("error", () => client.destroy()).pipe(client.on("error", () => upstream.destroy())).pipe(upstream);
+    }),
+  );
+}
