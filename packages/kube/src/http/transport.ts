@@ -141,6 +141,7 @@ export class Transport {
     const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
     const outgoing = (protocol === "https:" ? https : http).request({
       ...tls,
+      protocol,
       hostname,
       port,
       method,
