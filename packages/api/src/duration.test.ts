@@ -1,7 +1,13 @@
 import { expect, test } from "@jest/globals";
 import { parseDuration } from "./duration.js";
 
-test.each([["0", 0], ["90s", 90_000], ["1h30m", 5_400_000], ["1.5m", 90_000], ["250ms", 250]])("%s is %d ms", (text, want) => {
+test.each([
+  ["0", 0],
+  ["90s", 90_000],
+  ["1h30m", 5_400_000],
+  ["1.5m", 90_000],
+  ["250ms", 250],
+])("%s is %d ms", (text, want) => {
   expect(parseDuration(text)).toBe(want);
 });
 

@@ -33,7 +33,9 @@ describe("objects", () => {
   test("fields that client-node's serializer drops arrive whole", async () => {
     const spec = { podSelector: {}, ingress: [{ from: [{ podSelector: { matchLabels: { app: "a" } } }] }] };
     const kind = await client.discovery.findKind("networking.k8s.io/v1", "NetworkPolicy");
-    expect((await client.create(kind, { metadata: { namespace: "default", name: "p" }, spec })).spec).toMatchObject(spec);
+    expect((await client.create(kind, { metadata: { namespace: "default", name: "p" }, spec })).spec).toMatchObject(
+      spec,
+    );
   });
 
   test("an update that changes nothing is not sent, and a stale one is a conflict", async () => {
@@ -58,16 +60,23 @@ describe("objects", () => {
     const lingering = await client.delete(ConfigMap, held.metadata);
     expect(lingering.metadata.deletionTimestamp).toBeDefined();
     await client.removeFinalizer(ConfigMap, lingering, "example.test/hold");
-    expect([await client.find(ConfigMap, held.metadata), await client.delete(ConfigMap, held.metadata)]).toEqual([undefined, undefined]);
+    expect([await client.find(ConfigMap, held.metadata), await client.delete(ConfigMap, held.metadata)]).toEqual([
+      undefined,
+      undefined,
+    ]);
   });
 
   test.each(["", "..", "a/b", undefined])("the name %j never reaches the server", async (name) => {
-    await expect(client.delete(ConfigMap, { namespace: "default", name })).rejects.toMatchObject({ code: "NAME_INVALID" });
+    await expect(client.delete(ConfigMap, { namespace: "default", name })).rejects.toMatchObject({
+      code: "NAME_INVALID",
+    });
   });
 
   test("a metadata-only list holds no data", async () => {
     await client.create(Secret, { metadata: { namespace: "default", name: "s" }, stringData: { password: "hunter2" } });
-    expect(await client.list(Secret, { name: "s", metadataOnly: true })).toEqual([{ apiVersion: "v1", kind: "Secret", metadata: expect.any(Object) }]);
+    expect(await client.list(Secret, { name: "s", metadataOnly: true })).toEqual([
+      { apiVersion: "v1", kind: "Secret", metadata: expect.any(Object) },
+    ]);
   });
 
   test("discovery finds a kind that arrives later, and an installer leaves another's CRD alone", async () => {
@@ -82,8 +91,15 @@ describe("objects", () => {
     });
     expect(await client.discovery.findKind("example.test/v2", "Gadget")).toBeUndefined();
     await installCrds(cluster, [crd("them", ["theirs"])]);
-    await eventually(async () => expect(await client.discovery.findKind("example.test/v2", "Gadget")).toMatchObject({ plural: "gadgets", namespaced: false }));
-    expect(await client.discovery.findResource({ group: "example.test", resource: "gadgets", version: "v1" })).toMatchObject({ version: "v2" });
+    await eventually(async () =>
+      expect(await client.discovery.findKind("example.test/v2", "Gadget")).toMatchObject({
+        plural: "gadgets",
+        namespaced: false,
+      }),
+    );
+    expect(
+      await client.discovery.findResource({ group: "example.test", resource: "gadgets", version: "v1" }),
+    ).toMatchObject({ version: "v2" });
     expect(await installCrds(cluster, [crd("us", ["ours"])])).toEqual(["gadgets.example.test"]);
     expect((await client.get(CustomResourceDefinition, crd().metadata)).spec.names.shortNames).toEqual(["theirs"]);
   });
@@ -102,7 +118,9 @@ describe("transport", () => {
 
   test("429 is retried when Retry-After has passed", async () => {
     let refusals = 1;
-    const [, relay] = await relayed((_, answer) => refusals-- > 0 && answer.writeHead(429, { "retry-after": "7" }).end());
+    const [, relay] = await relayed(
+      (_, answer) => refusals-- > 0 && answer.writeHead(429, { "retry-after": "7" }).end(),
+    );
     const clock = manualClock();
     const asked = ask(new KubeClient(relay.connection, { clock }));
     await eventually(() => expect(clock.pending()).toBe(1));
@@ -124,14 +142,18 @@ describe("transport", () => {
   test("an urgent request passes a full queue", async () => {
     const [through] = await relayed(({ url }) => url === "/stalled");
     const giveUp = new AbortController();
-    const stalled = Array.from({ length: 100 }, () => through.request({ method: "GET", path: "/stalled", signal: AbortSignal.any([giveUp.signal]) }));
+    const stalled = Array.from({ length: 100 }, () =>
+      through.request({ method: "GET", path: "/stalled", signal: AbortSignal.any([giveUp.signal]) }),
+    );
     expect((await ask(through, { urgent: true })).kind).toBe("Namespace");
     giveUp.abort();
     await Promise.allSettled(stalled);
   });
 
   test("a server that is not trusted is named, with what to check", async () => {
-    await expect(ask(new KubeClient({ ...cluster.connection, ca: undefined }))).rejects.toThrow(/127.0.0.1.*Check the kubeconfig's certificate authority/);
+    await expect(ask(new KubeClient({ ...cluster.connection, ca: undefined }))).rejects.toThrow(
+      /127.0.0.1.*Check the kubeconfig's certificate authority/,
+    );
   });
 });
 
@@ -143,7 +165,11 @@ describe("credentials", () => {
     return (await client.request({ method: "POST", path, body: { spec: {} } })).status.token;
   }
   async function whoAmI(through) {
-    const review = await through.request({ method: "POST", path: "/apis/authentication.k8s.io/v1/selfsubjectreviews", body: {} });
+    const review = await through.request({
+      method: "POST",
+      path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+      body: {},
+    });
     return review.status.userInfo.username;
   }
   function as(user, { clock, ...extra } = {}) {
@@ -158,15 +184,30 @@ describe("credentials", () => {
   }
   async function certificateOf(name, groups = []) {
     const { user } = loadKubeconfig({ kubeconfig: await cluster.kubeconfigFor({ user: name, groups }) });
-    return { "client-certificate": write("tls.crt", readPem(user.cert)), "client-key": write("tls.key", readPem(user.key)) };
+    return {
+      "client-certificate": write("tls.crt", readPem(user.cert)),
+      "client-key": write("tls.key", readPem(user.key)),
+    };
   }
   function plugin(name, status) {
     write(`${name}.json`, JSON.stringify({ status }));
     const script = `const fs = require("fs"); fs.appendFileSync(process.env.NAME + ".runs", process.env.KUBERNETES_EXEC_INFO + "\\n"); console.log(fs.readFileSync(process.env.NAME + ".json", "utf8"))`;
     const env = [{ name: "NAME", value: join(dir, name) }];
-    return { exec: { apiVersion: "client.authentication.k8s.io/v1", command: process.execPath, args: ["-e", script], env, provideClusterInfo: true } };
+    return {
+      exec: {
+        apiVersion: "client.authentication.k8s.io/v1",
+        command: process.execPath,
+        args: ["-e", script],
+        env,
+        provideClusterInfo: true,
+      },
+    };
   }
-  const runsOf = (name) => readFileSync(join(dir, `${name}.runs`), "utf8").trim().split("\n").map((line) => JSON.parse(line));
+  const runsOf = (name) =>
+    readFileSync(join(dir, `${name}.runs`), "utf8")
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
 
   test("a token, through a proxy that is dialled once", async () => {
     const proxy = await startProxy(cluster);
@@ -194,7 +235,9 @@ describe("credentials", () => {
   });
 
   test("impersonation", async () => {
-    expect(await whoAmI(as({ ...(await certificateOf("root", ["system:masters"])), as: "guest", "as-groups": ["a", "b"] }))).toBe("guest");
+    expect(
+      await whoAmI(as({ ...(await certificateOf("root", ["system:masters"])), as: "guest", "as-groups": ["a", "b"] })),
+    ).toBe("guest");
   });
 
   test("a plugin runs once for many requests, and once more after a refusal", async () => {
@@ -203,16 +246,28 @@ describe("credentials", () => {
     expect(runsOf("login")).toHaveLength(2);
     plugin("login", { token: await tokenOf("plugged") });
     expect(await Promise.all([1, 2, 3].map(() => whoAmI(through)))).toEqual(Array(3).fill(account("plugged")));
-    expect(runsOf("login")).toEqual(Array(3).fill(expect.objectContaining({ spec: expect.objectContaining({ cluster: expect.objectContaining({ server: cluster.server }) }) })));
+    expect(runsOf("login")).toEqual(
+      Array(3).fill(
+        expect.objectContaining({
+          spec: expect.objectContaining({ cluster: expect.objectContaining({ server: cluster.server }) }),
+        }),
+      ),
+    );
   });
 
   test("a plugin may issue a certificate", async () => {
-    const [clientCertificateData, clientKeyData] = Object.values(await certificateOf("issued")).map((path) => readFileSync(path, "utf8"));
+    const [clientCertificateData, clientKeyData] = Object.values(await certificateOf("issued")).map((path) =>
+      readFileSync(path, "utf8"),
+    );
     expect(await whoAmI(as(plugin("issuer", { clientCertificateData, clientKeyData })))).toBe("issued");
   });
 
   test("a missing plugin gives its install hint", async () => {
-    const exec = { apiVersion: "client.authentication.k8s.io/v1", command: "no-such-login", installHint: "Ask the platform team." };
+    const exec = {
+      apiVersion: "client.authentication.k8s.io/v1",
+      command: "no-such-login",
+      installHint: "Ask the platform team.",
+    };
     await expect(whoAmI(as({ exec }))).rejects.toThrow(/"no-such-login" is not installed. Ask the platform team/);
   });
 
@@ -225,6 +280,8 @@ describe("credentials", () => {
     write("pod/token", await tokenOf("pod"));
     copyFileSync(write("ca.crt", cluster.caPem), join(dir, "pod/ca.crt"));
     const env = { KUBERNETES_SERVICE_HOST: "127.0.0.1", KUBERNETES_SERVICE_PORT: new URL(cluster.server).port };
-    expect(await whoAmI(new KubeClient(loadKubeconfig({}, { env, home: dir, serviceAccountDir: join(dir, "pod") })))).toBe(account("pod"));
+    expect(
+      await whoAmI(new KubeClient(loadKubeconfig({}, { env, home: dir, serviceAccountDir: join(dir, "pod") }))),
+    ).toBe(account("pod"));
   });
 });

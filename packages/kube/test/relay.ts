@@ -9,7 +9,12 @@ async function listen(server) {
   server.on("connection", (socket) => sockets.add(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
   const cut = () => sockets.forEach((socket) => socket.destroy());
-  return { url: `http://127.0.0.1:${server.address().port}`, connections: () => sockets.size, cut, close: () => (cut(), server.close()) };
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    connections: () => sockets.size,
+    cut,
+    close: () => (cut(), server.close()),
+  };
 }
 
 /** Passes requests to a real API server as its administrator, unless `intercept` returns true and deals with one itself. */
@@ -20,10 +25,14 @@ export async function startRelay({ connection: { server, ca, user } }, intercept
     createServer((incoming, outgoing) => {
       seen.push(`${incoming.method} ${incoming.url}`);
       if (intercept(incoming, outgoing)) return;
-      const upstream = request(server + incoming.url, { ...tls, method: incoming.method, headers: incoming.headers }, (answer) => {
-        outgoing.writeHead(answer.statusCode, answer.headers).flushHeaders();
-        answer.on("error", () => outgoing.destroy()).pipe(outgoing);
-      });
+      const upstream = request(
+        server + incoming.url,
+        { ...tls, method: incoming.method, headers: incoming.headers },
+        (answer) => {
+          outgoing.writeHead(answer.statusCode, answer.headers).flushHeaders();
+          answer.on("error", () => outgoing.destroy()).pipe(outgoing);
+        },
+      );
       outgoing.on("close", () => upstream.destroy());
       incoming.pipe(upstream.on("error", () => outgoing.destroy()));
     }),
@@ -35,8 +44,13 @@ export async function startRelay({ connection: { server, ca, user } }, intercept
 export function startProxy({ server }) {
   return listen(
     createServer().on("connect", (_, client) => {
-      const upstream = connect(Number(new URL(server).port), "127.0.0.1", () => client.write("HTTP/1.1 200 OK\r\n\r\n"));
-      upstream.on("error", () => client.destroy()).pipe(client.on("error", () => upstream.destroy())).pipe(upstream);
+      const upstream = connect(Number(new URL(server).port), "127.0.0.1", () =>
+        client.write("HTTP/1.1 200 OK\r\n\r\n"),
+      );
+      upstream
+        .on("error", () => client.destroy())
+        .pipe(client.on("error", () => upstream.destroy()))
+        .pipe(upstream);
     }),
   );
 }

@@ -1,6 +1,14 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "@jest/globals";
 import { ConfigMap, defineKind, Lease, Namespace } from "@spokewise/api";
-import { closeRuntime, createRuntime, Informer, keysOf, runControllers, whenAborted, whileLeader } from "@spokewise/kube";
+import {
+  closeRuntime,
+  createRuntime,
+  Informer,
+  keysOf,
+  runControllers,
+  whenAborted,
+  whileLeader,
+} from "@spokewise/kube";
 import { eventually, quietLogger, startConnectedCluster } from "@spokewise/sandbox";
 import { startRelay } from "./relay.js";
 
@@ -10,8 +18,10 @@ beforeAll(async () => void (cluster = await startConnectedCluster({ name: "watch
 afterEach(() => cleanups.splice(0).forEach((cleanup) => cleanup()));
 afterAll(() => cluster?.stop());
 
-const put = (namespace, name, value = "one", labels = {}) => cluster.client.apply(ConfigMap, { metadata: { namespace, name, labels }, data: { value } });
-const contents = (informer) => Object.fromEntries(informer.list().map(({ metadata, data }) => [metadata.name, data.value]));
+const put = (namespace, name, value = "one", labels = {}) =>
+  cluster.client.apply(ConfigMap, { metadata: { namespace, name, labels }, data: { value } });
+const contents = (informer) =>
+  Object.fromEntries(informer.list().map(({ metadata, data }) => [metadata.name, data.value]));
 
 /** A runtime whose requests pass a relay, which can hold them back or refuse them. */
 async function connect(namespace) {
@@ -44,7 +54,11 @@ describe("informers", () => {
     link.intercept = ({ url }) => isWatch(url);
     const maps = runtime.informers.of(ConfigMap, { namespace: "own", labelSelector: { matchLabels: { ours: "yes" } } });
     await runtime.informers.start();
-    for (const ours of ["yes", "no"]) await runtime.client.create(ConfigMap, { metadata: { namespace: "own", name: ours, labels: { ours } }, data: { value: "one" } });
+    for (const ours of ["yes", "no"])
+      await runtime.client.create(ConfigMap, {
+        metadata: { namespace: "own", name: ours, labels: { ours } },
+        data: { value: "one" },
+      });
     expect(contents(maps)).toEqual({ yes: "one" });
   });
 
@@ -85,7 +99,9 @@ describe("informers", () => {
 
   test("a kind that is not served fails the start with the remedy", async () => {
     const { runtime } = await connect("ghosts");
-    runtime.informers.of(defineKind({ apiVersion: "example.test/v1", kind: "Ghost", plural: "ghosts", namespaced: false }));
+    runtime.informers.of(
+      defineKind({ apiVersion: "example.test/v1", kind: "Ghost", plural: "ghosts", namespaced: false }),
+    );
     await expect(runtime.informers.start()).rejects.toThrow(/does not serve Ghost.*CRDs are installed/);
   });
 });

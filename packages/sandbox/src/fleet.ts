@@ -4,6 +4,12 @@ import { ensurePrograms } from "@spokewise/control-plane";
 import { hubComponents } from "@spokewise/hub";
 import { abortable, childController, Supervisor, type Component, type Logger } from "@spokewise/kube";
 import { quietLogger, startConnectedCluster, type ConnectedCluster } from "./connected-cluster.js";
+import { startSimulatedNode, type SimulatedNode } from "./simulated-node/index.js";
+
+export interface Spoke extends ConnectedCluster {
+  /** Stands in for a kubelet: no container really runs. */
+  readonly node: SimulatedNode;
+}
 
 export interface FleetOptions {
   /** The spokes' names, or how many to start; two by default. */
@@ -18,7 +24,7 @@ export interface FleetOptions {
 /** A hub and its spokes on this machine. Each is a real control plane; Spokewise runs on them in this process. */
 export interface Fleet {
   readonly hub: ConnectedCluster;
-  readonly spokes: readonly ConnectedCluster[];
+  readonly spokes: readonly Spoke[];
   /** Resolves, with the reason, if one of the clusters dies. */
   readonly failed: Promise<Error>;
   /** Runs more components, such as a manager, until the fleet stops. Resolves when they are ready. */
@@ -67,12 +73,14 @@ export async function startFleet(options: FleetOptions = {}): Promise<Fleet> {
     await cluster.startControllers();
   }
 
-  async function join(hub: ConnectedCluster, spoke: ConnectedCluster): Promise<void> {
+  async function join(hub: ConnectedCluster, spoke: ConnectedCluster): Promise<Spoke> {
+    const node = await startSimulatedNode(spoke, { signal });
     await register(hub, spoke.name);
     await setUp(
       spoke,
       agentComponents({ spoke: spoke.connection, hub: hub.connection, clusterName: spoke.name, install: true }),
     );
+    return { ...spoke, node };
   }
 
   try {
@@ -84,8 +92,8 @@ export async function startFleet(options: FleetOptions = {}): Promise<Fleet> {
     void failed.then((error) => starting.abort(error));
 
     await setUp(hub, hubComponents({ connection: hub.connection, install: true, leaderElection: false }));
-    await Promise.all(others.map((spoke) => join(hub, spoke)));
-    return { hub, spokes: others, failed, run: (...components) => runOn(hub, components), stop };
+    const joined = await Promise.all(others.map((spoke) => join(hub, spoke)));
+    return { hub, spokes: joined, failed, run: (...components) => runOn(hub, components), stop };
   } catch (error) {
     await stop();
     throw error;

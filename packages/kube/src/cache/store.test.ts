@@ -2,19 +2,51 @@ import { expect, test } from "@jest/globals";
 import fc from "fast-check";
 import { Store } from "./store.js";
 
-const object = (name, version, uid = name, colour = "red") => ({ metadata: { name, uid, resourceVersion: String(version) }, colour });
-const summary = (changes) => changes.map(({ type, object: { metadata } }) => `${type} ${metadata.name}@${metadata.resourceVersion}`);
+const object = (name, version, uid = name, colour = "red") => ({
+  metadata: { name, uid, resourceVersion: String(version) },
+  colour,
+});
+const summary = (changes) =>
+  changes.map(({ type, object: { metadata } }) => `${type} ${metadata.name}@${metadata.resourceVersion}`);
 
 test.each([
   { rule: "our own write shows at once", step: (s) => s.wrote(object("a", 12)), want: ["updated a@12"] },
-  { rule: "its echo on the watch is no news", step: (s) => (s.wrote(object("a", 12)), s.watched(object("a", 12), false)), want: [] },
-  { rule: "an older event does not undo it", step: (s) => (s.wrote(object("a", 100)), s.watched(object("a", 99), false)), want: [] },
-  { rule: "a late answer does not revive a deleted object", step: (s) => (s.watched(object("a", 13), true), s.wrote(object("a", 12))), want: [] },
-  { rule: "a relist reports what was missed", step: (s) => s.listed([object("b", 11)], "20"), want: ["deleted a@9", "added b@11"] },
+  {
+    rule: "its echo on the watch is no news",
+    step: (s) => (s.wrote(object("a", 12)), s.watched(object("a", 12), false)),
+    want: [],
+  },
+  {
+    rule: "an older event does not undo it",
+    step: (s) => (s.wrote(object("a", 100)), s.watched(object("a", 99), false)),
+    want: [],
+  },
+  {
+    rule: "a late answer does not revive a deleted object",
+    step: (s) => (s.watched(object("a", 13), true), s.wrote(object("a", 12))),
+    want: [],
+  },
+  {
+    rule: "a relist reports what was missed",
+    step: (s) => s.listed([object("b", 11)], "20"),
+    want: ["deleted a@9", "added b@11"],
+  },
   { rule: "a relist of the same objects reports nothing", step: (s) => s.listed([object("a", 9)], "20"), want: [] },
-  { rule: "a recreated object is a deletion and an addition", step: (s) => s.listed([object("a", 15, "new")], "20"), want: ["deleted a@9", "added a@15"] },
-  { rule: "a write made during a list outlives it", step: (s) => (s.listing(), s.wrote(object("b", 21)), s.listed([object("a", 9)], "20")), want: [] },
-  { rule: "a restored server wins over our old writes", step: (s) => (s.wrote(object("a", 50)), s.listing(), s.listed([object("a", 3)], "4")), want: ["updated a@3"] },
+  {
+    rule: "a recreated object is a deletion and an addition",
+    step: (s) => s.listed([object("a", 15, "new")], "20"),
+    want: ["deleted a@9", "added a@15"],
+  },
+  {
+    rule: "a write made during a list outlives it",
+    step: (s) => (s.listing(), s.wrote(object("b", 21)), s.listed([object("a", 9)], "20")),
+    want: [],
+  },
+  {
+    rule: "a restored server wins over our old writes",
+    step: (s) => (s.wrote(object("a", 50)), s.listing(), s.listed([object("a", 3)], "4")),
+    want: ["updated a@3"],
+  },
 ])("$rule", ({ step, want }) => {
   const store = new Store();
   store.listed([object("a", 9)], "10");
@@ -22,7 +54,12 @@ test.each([
 });
 
 test("however answers and events interleave, the cache and its index end as the server is, and never go back", () => {
-  const write = fc.record({ name: fc.constantFrom("a", "b"), deleted: fc.boolean(), colour: fc.constantFrom("red", "blue"), lead: fc.integer({ min: -4, max: 4 }) });
+  const write = fc.record({
+    name: fc.constantFrom("a", "b"),
+    deleted: fc.boolean(),
+    colour: fc.constantFrom("red", "blue"),
+    lead: fc.integer({ min: -4, max: 4 }),
+  });
   fc.assert(
     fc.property(fc.array(write, { maxLength: 30 }), (writes) => {
       const server = new Map();

@@ -25,21 +25,41 @@ const nowhere = { env: {}, home: join(dir, "no-home"), serviceAccountDir: join(d
 const load = (content, options) => loadKubeconfig({ kubeconfig: write("config", content), ...options }, nowhere);
 
 test("the server keeps its spelling, and paths start at the file", () => {
-  expect(load(CLEAN)).toMatchObject({ server: "https://hub.example.test:6443/", namespace: "team", ca: { file: join(dir, "pki/ca.crt") }, user: { token: "hunter2" } });
+  expect(load(CLEAN)).toMatchObject({
+    server: "https://hub.example.test:6443/",
+    namespace: "team",
+    ca: { file: join(dir, "pki/ca.crt") },
+    user: { token: "hunter2" },
+  });
 });
 
-test.each([...savedForms, { form: "as JSON with tabs", save: (text) => JSON.stringify(parse(text), null, "\t") }])("saved $form it reads the same", ({ save }) => {
-  expect(load(save(CLEAN))).toEqual(load(CLEAN));
-});
+test.each([...savedForms, { form: "as JSON with tabs", save: (text) => JSON.stringify(parse(text), null, "\t") }])(
+  "saved $form it reads the same",
+  ({ save }) => {
+    expect(load(save(CLEAN))).toEqual(load(CLEAN));
+  },
+);
 
 test.each([
   { rule: "an empty file", text: "", want: /no current context is set/ },
   { rule: "another kind of file", text: "kind: Pod", want: /not a kubeconfig/ },
   { rule: "a mistyped context", text: CLEAN, context: "hom", want: /no context named "hom". Use one of: home/ },
   { rule: "a missing user", text: CLEAN.replace("- name: me", "- name: you"), want: /no user named "me"/ },
-  { rule: "a bad address", text: CLEAN.replace("https://hub", "ftp://hub"), want: /config:10: "server" is not an address/ },
-  { rule: "a token that is no text", text: CLEAN.replace("hunter2", "[hunter2]"), want: /config:15: "token" must be text/ },
-  { rule: "cut certificate data", text: CLEAN.replace("token:", "client-key-data:"), want: /config:15: "client-key-data" is not PEM/ },
+  {
+    rule: "a bad address",
+    text: CLEAN.replace("https://hub", "ftp://hub"),
+    want: /config:10: "server" is not an address/,
+  },
+  {
+    rule: "a token that is no text",
+    text: CLEAN.replace("hunter2", "[hunter2]"),
+    want: /config:15: "token" must be text/,
+  },
+  {
+    rule: "cut certificate data",
+    text: CLEAN.replace("token:", "client-key-data:"),
+    want: /config:15: "client-key-data" is not PEM/,
+  },
   { rule: "broken YAML", text: CLEAN.replace("hunter2", "hunter2: x"), want: /config:15: not valid YAML/ },
 ])("$rule is explained without quoting a secret", ({ text, context, want }) => {
   expect(() => load(text, { context })).toThrow(want);
@@ -47,13 +67,18 @@ test.each([
 });
 
 test("a missing file is named", () => {
-  expect(() => loadKubeconfig({ kubeconfig: "absent.yaml" }, nowhere)).toThrow(/kubeconfig absent.yaml: it does not exist/);
+  expect(() => loadKubeconfig({ kubeconfig: "absent.yaml" }, nowhere)).toThrow(
+    /kubeconfig absent.yaml: it does not exist/,
+  );
 });
 
 test("files in KUBECONFIG merge, the first to set a name winning", () => {
   const first = write("a/config", "users: [{name: me, user: {tokenFile: token}}]");
   const env = { KUBECONFIG: [first, join(dir, "absent"), write("b/config", CLEAN)].join(delimiter) };
-  expect(loadKubeconfig({}, { ...nowhere, env })).toMatchObject({ ca: { file: join(dir, "b/pki/ca.crt") }, user: { token: undefined, tokenFile: join(dir, "a/token") } });
+  expect(loadKubeconfig({}, { ...nowhere, env })).toMatchObject({
+    ca: { file: join(dir, "b/pki/ca.crt") },
+    user: { token: undefined, tokenFile: join(dir, "a/token") },
+  });
 });
 
 test("the home folder's file is the default", () => {
@@ -64,7 +89,11 @@ test("the home folder's file is the default", () => {
 test("a pod uses its service account, unless KUBECONFIG names a file that is missing", () => {
   write("account/token", "secret");
   write("account/namespace", "team\n");
-  const pod = { ...nowhere, serviceAccountDir: join(dir, "account"), env: { KUBERNETES_SERVICE_HOST: "fd00::1", KUBERNETES_SERVICE_PORT: "443" } };
+  const pod = {
+    ...nowhere,
+    serviceAccountDir: join(dir, "account"),
+    env: { KUBERNETES_SERVICE_HOST: "fd00::1", KUBERNETES_SERVICE_PORT: "443" },
+  };
   expect(loadKubeconfig({}, pod)).toMatchObject({ server: "https://[fd00::1]:443", namespace: "team" });
   expect(() => loadKubeconfig({}, { ...pod, env: { ...pod.env, KUBECONFIG: "typo" } })).toThrow(/looked for typo/);
 });

@@ -89,18 +89,23 @@ test("stopping waits for runs in flight, starts no more and leaves no timer", as
 
 test("in any order of events the bound holds and every change is followed by a run", () =>
   fc.assert(
-    fc.asyncProperty(fc.array(fc.tuple(fc.constantFrom("add", "finish", "fail"), fc.constantFrom("a", "b", "c", "d")), { maxLength: 40 }), async (events) => {
-      const { add, finish, clock, running, started } = bench();
-      const addedAt = new Map();
-      for (const [event, key] of events) {
-        if (event === "add") addedAt.set(key, started.length);
-        if (event === "add") await add(key);
-        else if (running.has(key)) await finish(key, { retry: event === "fail" });
-        expect(running.size).toBeLessThanOrEqual(2);
-      }
-      await clock.advance(1000);
-      while (running.size > 0) await finish([...running.keys()][0]);
-      for (const [key, index] of addedAt) expect(started.slice(index).map(([name]) => name)).toContain(key);
-    }),
+    fc.asyncProperty(
+      fc.array(fc.tuple(fc.constantFrom("add", "finish", "fail"), fc.constantFrom("a", "b", "c", "d")), {
+        maxLength: 40,
+      }),
+      async (events) => {
+        const { add, finish, clock, running, started } = bench();
+        const addedAt = new Map();
+        for (const [event, key] of events) {
+          if (event === "add") addedAt.set(key, started.length);
+          if (event === "add") await add(key);
+          else if (running.has(key)) await finish(key, { retry: event === "fail" });
+          expect(running.size).toBeLessThanOrEqual(2);
+        }
+        await clock.advance(1000);
+        while (running.size > 0) await finish([...running.keys()][0]);
+        for (const [key, index] of addedAt) expect(started.slice(index).map(([name]) => name)).toContain(key);
+      },
+    ),
     { seed: 7 },
   ));

@@ -18,5 +18,7 @@ test("an existing folder is made private, and so is what goes into it", async ()
 });
 
 test("a path that cannot be a folder is refused with the remedy", async () => {
-  await expect(StateFolder.open(write("file", ""))).rejects.toThrow(/Cannot use .*file as the state folder.*--state-dir/);
+  await expect(StateFolder.open(write("file", ""))).rejects.toThrow(
+    /Cannot use .*file as the state folder.*--state-dir/,
+  );
 });

@@ -16,20 +16,34 @@ const SETTINGS = {
 };
 const resolve = ({ flags = {}, env = {}, text }, settings = SETTINGS) =>
   resolveSettings(settings, { flags, env, file: text === undefined ? undefined : write("settings.yaml", text) });
-const FULL = "log-level: warn\nstate-dir: state\ninstall: yes\nworkers: 3\ngrace: 1h30m\nusers: [ann, bo]\nlisten: '[::1]:80'\n";
+const FULL =
+  "log-level: warn\nstate-dir: state\ninstall: yes\nworkers: 3\ngrace: 1h30m\nusers: [ann, bo]\nlisten: '[::1]:80'\n";
 
 test.each([
   { rule: "a default", want: "info" },
   { rule: "the file beats it", text: "log-level: warn", want: "warn" },
   { rule: "a variable beats the file", text: "log-level: warn", env: { SPOKEWISE_LOG_LEVEL: "error" }, want: "error" },
-  { rule: "a flag beats a variable", env: { SPOKEWISE_LOG_LEVEL: "error" }, flags: { "log-level": "debug" }, want: "debug" },
+  {
+    rule: "a flag beats a variable",
+    env: { SPOKEWISE_LOG_LEVEL: "error" },
+    flags: { "log-level": "debug" },
+    want: "debug",
+  },
   { rule: "empty means unset", text: "log-level:", env: { SPOKEWISE_LOG_LEVEL: "" }, want: "info" },
 ])("$rule", ({ want, ...sources }) => {
   expect(resolve(sources).values["log-level"]).toBe(want);
 });
 
 test("each type reads alike from a file and from flags", () => {
-  const want = { "log-level": "warn", "state-dir": join(dir, "state"), install: true, workers: 3, grace: 5_400_000, users: ["ann", "bo"], listen: { host: "::1", port: 80 } };
+  const want = {
+    "log-level": "warn",
+    "state-dir": join(dir, "state"),
+    install: true,
+    workers: 3,
+    grace: 5_400_000,
+    users: ["ann", "bo"],
+    listen: { host: "::1", port: 80 },
+  };
   const flags = { ...want, install: "TRUE", workers: "3", grace: "90m", users: "ann, bo", listen: "[::1]:80" };
   expect(resolve({ text: FULL }).values).toEqual(want);
   expect(resolve({ flags }).values).toEqual(want);
@@ -40,7 +54,10 @@ test.each(savedForms)("a file saved $form reads the same", ({ save }) => {
 });
 
 test.each([
-  { text: "install: true\nlogLevel: warn", want: /settings.yaml:2: there is no setting "logLevel". Did you mean "log-level"\?/ },
+  {
+    text: "install: true\nlogLevel: warn",
+    want: /settings.yaml:2: there is no setting "logLevel". Did you mean "log-level"\?/,
+  },
   { text: "\nworkers: many", want: /settings.yaml:2: "workers" must be a whole number, not "many"/ },
   { text: "grace: 60", want: /"grace" must be a duration such as 90s/ },
   { text: "- install", want: /settings.yaml:1: settings are lines/ },
@@ -55,7 +72,9 @@ test.each([
 });
 
 test("a missing required setting names each way to give it", () => {
-  expect(() => resolve({}, { "cluster-name": { type: "text", required: true } })).toThrow(/--cluster-name, set SPOKEWISE_CLUSTER_NAME, or put it in/);
+  expect(() => resolve({}, { "cluster-name": { type: "text", required: true } })).toThrow(
+    /--cluster-name, set SPOKEWISE_CLUSTER_NAME, or put it in/,
+  );
 });
 
 test("printed settings hide secrets, name their sources and read back the same", () => {
