@@ -32,7 +32,7 @@ const RETRY = { firstMs: 200, maxMs: 10_000 };
 const HEALTHY_MS = 1000;
 
 /** Whether the server can no longer continue from our version: its history has moved on, or was restored. */
-const needsRelist = (error: unknown): boolean =>
+export const needsRelist = (error: unknown): boolean =>
   error instanceof KubeApiError &&
   (error.status === 410 || (error.details.causes ?? []).some(({ reason }) => reason === "ResourceVersionTooLarge"));
 

@@ -38,7 +38,7 @@ class LiveIndex<T> implements Index<T> {
 }
 
 // An API server numbers the versions of each resource in rising order, as decimals too large for a double.
-const isAfter = (a: string, b: string): boolean => (a.length === b.length ? a > b : a.length > b.length);
+export const isLaterVersion = (a: string, b: string): boolean => (a.length === b.length ? a > b : a.length > b.length);
 const versionOf = ({ metadata }: KubeObject): string => metadata.resourceVersion ?? "";
 
 /** The objects of one informer. It merges lists, watch events and our own writes, and never steps back in time. */
@@ -72,7 +72,8 @@ export class Store<T extends KubeObject> {
     const key = keyOf(object.metadata);
     const cached = this.#objects.get(key);
     const version = versionOf(object);
-    if (!isAfter(version, this.resourceVersion) || (cached && !isAfter(version, versionOf(cached)))) return [];
+    if (!isLaterVersion(version, this.resourceVersion) || (cached && !isLaterVersion(version, versionOf(cached))))
+      return [];
     this.#ahead.add(key);
     return this.#set(key, object);
   }
@@ -99,7 +100,7 @@ export class Store<T extends KubeObject> {
 
   #isAhead(key: string): boolean {
     const cached = this.#ahead.has(key) ? this.#objects.get(key) : undefined;
-    return cached !== undefined && isAfter(versionOf(cached), this.resourceVersion);
+    return cached !== undefined && isLaterVersion(versionOf(cached), this.resourceVersion);
   }
 
   #set(key: string, object: T | undefined): Change<T>[] {
