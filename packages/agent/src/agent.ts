@@ -1,5 +1,6 @@
-import { whenAborted, withRuntime, type Component, type ConnectionConfig } from "@spokewise/kube";
+import { withRuntime, type Component, type ConnectionConfig } from "@spokewise/kube";
 import { installSpoke } from "./install-spoke.js";
+import { runWorkAgent } from "./work/work-agent.js";
 
 export interface AgentOptions {
   spoke: ConnectionConfig;
@@ -18,11 +19,7 @@ export function agentComponents(options: AgentOptions): Component[] {
       const settings = { ...context, userAgent: "spokewise-agent" };
       return withRuntime(options.spoke, settings, async (spoke) => {
         if (options.install) await installSpoke(spoke, signal);
-        await withRuntime(options.hub, settings, async (hub) => {
-          await hub.client.request({ method: "GET", path: "/version", signal });
-          ready();
-          await whenAborted(signal);
-        });
+        await withRuntime(options.hub, settings, (hub) => runWorkAgent({ ...options, hub, spoke }, { signal, ready }));
       });
     },
   };

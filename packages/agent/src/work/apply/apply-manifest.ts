@@ -1,0 +1,179 @@
+import { describe, isDeleting, SpokewiseError, type Executor, type Manifest } from "@spokewise/api";
+import { isConflict, isNotFound, KubeApiError } from "@spokewise/kube";
+import { idOf, isReadOnly } from "../manifest-configs.js";
+import { isOwnedBy, recordsOwning, setOwner } from "../ownership.js";
+import { describeTermination } from "../release.js";
+import type { Target } from "../target.js";
+import type { Slot } from "../work-state.js";
+import { checkExecutor } from "./executor.js";
+import { serverSideApplyStrategy } from "./server-side-apply.js";
+import type { Strategy, Writing } from "./strategy.js";
+import { createOnlyStrategy, updateStrategy } from "./update.js";
+
+export const REPAIR_WITHHELD = "REPAIR_WITHHELD";
+
+export interface Application extends Writing {
+  slot: Slot;
+  target: Target;
+  executor: Executor | undefined;
+  /** Whether the work has never had this object, which then most likely does not exist. */
+  fresh: boolean;
+  isComplete(object: Manifest | undefined): Promise<boolean>;
+  /** By object id, and for the objects not written since the agent started, as the record has them. */
+  digests: Map<string, string>;
+  recordedDigests: ReadonlySet<string>;
+  now(): number;
+  onWrite(): void;
+}
+
+const ATTEMPTS = 4;
+
+function strategyFor(target: Target): Strategy | Promise<Strategy> {
+  const type = target.settings.updateStrategy?.type;
+  if (type === "ServerSideApply") return serverSideApplyStrategy(target);
+  return type === "CreateOnly" ? createOnlyStrategy(target) : updateStrategy(target);
+}
+
+/** Whether the object changed under a write, as opposed to the write being unacceptable. */
+function isOvertaken(error: unknown, existed: boolean): boolean {
+  const causes = error instanceof KubeApiError ? (error.details.causes ?? []) : [];
+  if (isNotFound(error)) return existed;
+  return isConflict(error) && !causes.some(({ reason }) => reason === "FieldManagerConflict");
+}
+
+/** Brings one object in line with its manifest, with no request if it is already. */
+class ManifestApplier {
+  #authorized = false;
+
+  constructor(private readonly it: Application) {}
+
+  async run(): Promise<void> {
+    const { slot, live, signal } = this.it;
+    if (await this.#createUnseen()) return;
+    for (let attempt = 1; ; attempt++) {
+      let object: Manifest | undefined;
+      try {
+        if (!live.known) slot.pace.checkRetry("unread", this.it.now());
+        object = await live.read(signal);
+        slot.pace.checkRetry(object?.metadata.resourceVersion, this.it.now());
+        return await this.#converge(object);
+      } catch (error) {
+        if (isOvertaken(error, object !== undefined) && attempt < ATTEMPTS) continue;
+        throw error;
+      }
+    }
+  }
+
+  /** Creating without looking first saves a request for each new object. */
+  async #createUnseen(): Promise<boolean> {
+    const { slot, target, live, fresh, sharers } = this.it;
+    const { updateStrategy: { type = "Update" } = {} } = target.settings;
+    if (!fresh || live.known || sharers.length > 0 || !["Update", "CreateOnly"].includes(type)) return false;
+    if (await this.it.isComplete(undefined)) return false;
+    const strategy = (slot.strategy ??= await strategyFor(target));
+    await this.#authorize();
+    try {
+      this.#settle(await this.#write(undefined, () => strategy.create(this.it)));
+      return true;
+    } catch (error) {
+      // Any refusal may mean that the object exists: a port may be taken, or a quota used up, by that very object.
+      if (error instanceof KubeApiError) return false;
+      throw error;
+    }
+  }
+
+  async #converge(object: Manifest | undefined): Promise<void> {
+    const { slot, target, live, owner, appliedBefore } = this.it;
+    if (!appliedBefore) await this.#authorize();
+    if (isReadOnly(target.settings) || (await this.it.isComplete(object ?? live.departed))) {
+      if (object && !isDeleting(object)) await this.#ensureOwner(object);
+      return;
+    }
+    const strategy = (slot.strategy ??= await strategyFor(target));
+    if (!object) return this.#settle(await this.#write(object, () => strategy.create(this.it)));
+    if (isDeleting(object)) {
+      const message = `${describeTermination(object)}. It is created again once it is gone.`;
+      throw new SpokewiseError("OBJECT_TERMINATING", message, { terminal: true });
+    }
+    if (slot.settled === this.#stateOf(object) && isOwnedBy(object, owner) === target.owned) return;
+
+    const { maintain } = strategy;
+    if (!maintain || this.#isRecorded(maintain.digest(object, this.it)))
+      return this.#settle(await this.#ensureOwner(object));
+    try {
+      this.#settle(await this.#ensureOwner(await this.#write(object, () => maintain.update(object, this.it))));
+    } catch (error) {
+      // An object that is moving here from another work must not be deleted because its new manifest is refused.
+      const refused = error instanceof KubeApiError && !isOvertaken(error, true);
+      if (refused && (recordsOwning(object).length > 0 || !target.owned)) await this.#ensureOwner(object);
+      throw error;
+    }
+  }
+
+  #isRecorded(digest: string): boolean {
+    const remembered = this.it.digests.get(idOf(this.it.target.id));
+    return remembered === undefined ? this.it.recordedDigests.has(digest) : remembered === digest;
+  }
+
+  #stateOf({ metadata }: Manifest): string {
+    return `${metadata.resourceVersion} ${this.it.sharers.length > 0}`;
+  }
+
+  #settle(object: Manifest): void {
+    const { slot, target, digests } = this.it;
+    slot.settled = this.#stateOf(object);
+    const digest = slot.strategy?.maintain?.digest(object, this.it);
+    if (digest) digests.set(idOf(target.id), digest);
+  }
+
+  async #ensureOwner(object: Manifest): Promise<Manifest> {
+    const { owner, target } = this.it;
+    if (isOwnedBy(object, owner) === target.owned) return object;
+    return this.#write(object, () => setOwner(this.it, object, target.owned));
+  }
+
+  async #write(before: Manifest | undefined, send: () => Promise<Manifest>): Promise<Manifest> {
+    const { slot, target } = this.it;
+    const repair = slot.settled !== undefined;
+    if (repair && !slot.pace.mayRepair(this.it.now())) {
+      const message = `${describe(target.manifest)} keeps being changed back, so its next repair is delayed.`;
+      throw new SpokewiseError(REPAIR_WITHHELD, message);
+    }
+    await this.#authorize();
+    const stored = await send();
+    if (stored.metadata.resourceVersion === before?.metadata.resourceVersion) return stored;
+    this.it.onWrite();
+    if (repair) slot.pace.repaired(this.it.now());
+    return stored;
+  }
+
+  async #authorize(): Promise<void> {
+    const { client, executor, target, signal } = this.it;
+    if (!this.#authorized) await checkExecutor(client, executor, target, signal);
+    this.#authorized = true;
+  }
+}
+
+/** Sets `slot.error` if the manifest could not be applied. */
+export async function applyManifest(application: Application): Promise<void> {
+  const { slot, live, signal } = application;
+  try {
+    await new ManifestApplier(application).run();
+    slot.error = undefined;
+    slot.pace.settled(application.now());
+  } catch (error) {
+    signal.throwIfAborted();
+    slot.error = error;
+    const { code, terminal } = error instanceof SpokewiseError ? error : { code: "", terminal: false };
+    if (code === REPAIR_WITHHELD) return slot.pace.settled(application.now());
+    // A conflict or a missing namespace leaves the object in doubt, and the status needs to know it anyway.
+    const look = live.known || error instanceof KubeApiError || terminal;
+    const version = look
+      ? await live.read(signal).then(
+          (found) => found?.metadata.resourceVersion,
+          () => "unread",
+        )
+      : "unread";
+    slot.pace.failed(error, version, application.now(), terminal && version !== "unread");
+  }
+}

@@ -1,0 +1,180 @@
+import {
+  isDeleting,
+  ManifestWork,
+  WORK_APPLIED,
+  WORK_COMPLETE,
+  WORK_FINALIZER,
+  type AppliedManifestWork,
+  type AppliedResource,
+  type ManifestStatus,
+} from "@spokewise/api";
+import { findCondition, isConditionTrue, isConflict, type ReconcileResult } from "@spokewise/kube";
+import { recordNameOf, workOf, type WorkContext } from "../context.js";
+import { idOf, isReadOnly, ownsObject } from "../manifest-configs.js";
+import { referenceTo } from "../ownership.js";
+import { inRanks } from "../ranks.js";
+import { digestsOf, ensureRecord, inventoryOf, saveDigests, saveInventory } from "../record.js";
+import { explain } from "../redaction.js";
+import { releaseEntries, type Released } from "../release.js";
+import { sharersOf } from "../sharing.js";
+import { manifestStatus, previousStatuses } from "../status/manifest-status.js";
+import { observeSlot, outcomeOf, type Outcome } from "../status/observe.js";
+import { unappliedCondition, workConditions } from "../status/work-conditions.js";
+import { revisionOf, WorkState, type Slot } from "../work-state.js";
+import { applyManifest } from "./apply-manifest.js";
+import { awaitNewKinds, resolveSlots } from "./resolve.js";
+
+/** One pass over a work: apply, prune, report. */
+class Pass {
+  readonly #written: Slot[] = [];
+  readonly #name: string;
+  readonly #previousOf: (slot: Slot) => ManifestStatus | undefined;
+  readonly #inherited: Set<string>;
+  readonly #recordedDigests: Set<string>;
+
+  constructor(
+    private readonly context: WorkContext,
+    private readonly work: ManifestWork,
+    private readonly state: WorkState,
+    private record: AppliedManifestWork,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#name = record.metadata.name;
+    this.#previousOf = previousStatuses(context.status.manifestsOf(work));
+    this.#inherited = new Set(inventoryOf(record).map(idOf));
+    this.#recordedDigests = digestsOf(record);
+  }
+
+  async run(): Promise<ReconcileResult | void> {
+    const { context, work, state, signal } = this;
+    const { slots } = state;
+    await resolveSlots(context, work, slots);
+    for (const rank of inRanks(slots, ({ place }) => place?.target.id)) {
+      if (rank.some(({ place }) => !place))
+        await awaitNewKinds(context, work, { slots, written: this.#written }, signal);
+      await this.#recordIntent();
+      // The change that outdates this pass has queued the next one.
+      if (this.#isOutdated()) return;
+      await Promise.all(rank.map((slot) => this.#apply(slot)));
+    }
+    state.markApplied();
+
+    const outcomes = await Promise.all(slots.map((slot) => outcomeOf(context, this.#name, slot, signal)));
+    if (this.#isOutdated()) return;
+    const { kept, dropped } = this.#sortInventory(outcomes);
+    const keeps = (entry: AppliedResource): boolean => !ownsObject(work, entry);
+    const released = await releaseEntries(context, { record: this.record, keeps, signal }, dropped);
+    context.objects.keepOnly(this.#name, [...slots.map(({ place }) => place?.live), ...released.awaited]);
+    this.#report(outcomes, released);
+
+    // What is left to record is only there to spare requests later, so works that wait to be applied go first.
+    if (this.#written.length > 0 && dropped.length === 0) return { requeueAfterMs: 0 };
+    await this.#saveRecord([...kept, ...released.remaining]);
+    const now = context.spoke.clock.now();
+    const nextAt = slots.reduce((soonest, { pace }) => Math.min(soonest, pace.nextAt(now)), Infinity);
+    return { retry: released.retry, requeueAfterMs: nextAt - now };
+  }
+
+  #isOutdated(): boolean {
+    const current = workOf(this.context, this.#name);
+    return !current || isDeleting(current) || revisionOf(current) !== revisionOf(this.work);
+  }
+
+  /** An object enters the inventory before it is created, so that no crash can strand it. */
+  async #recordIntent(): Promise<void> {
+    const inventory = inventoryOf(this.record);
+    const listed = new Set(inventory.map(idOf));
+    const missing = this.state.slots.flatMap(({ place }) =>
+      place && !isReadOnly(place.target.settings) && !listed.has(idOf(place.target.id)) ? place.target.id : [],
+    );
+    if (missing.length > 0)
+      this.record = await saveInventory(this.context, this.record, [...inventory, ...missing], this.signal);
+  }
+
+  async #apply(slot: Slot): Promise<void> {
+    if (!slot.place) return;
+    const { context, work, signal } = this;
+    const { target, live } = slot.place;
+    const previous = this.#previousOf(slot);
+    const applied = findCondition(previous, WORK_APPLIED);
+    const completes = target.settings.conditionRules?.some(({ condition }) => condition === WORK_COMPLETE);
+    await applyManifest({
+      ...{ slot, target, live, signal },
+      client: context.spoke.client,
+      hubHash: context.hubHash,
+      owner: referenceTo(this.record),
+      sharers: sharersOf(context, this.#name, target.kind, target.ref),
+      executor: work.spec?.executor,
+      fresh: !this.#inherited.has(idOf(target.id)),
+      appliedBefore: applied?.status === "True" && applied.observedGeneration === work.metadata.generation,
+      digests: this.state.digests,
+      recordedDigests: this.#recordedDigests,
+      isComplete: async (object) => {
+        if (!completes) return false;
+        if (isConditionTrue(previous, WORK_COMPLETE)) return true;
+        return object !== undefined && (await observeSlot(context, slot, target, object)).complete;
+      },
+      now: () => context.spoke.clock.now(),
+      onWrite: () => this.#written.push(slot),
+    });
+  }
+
+  /** The inventory's entries for what the spec lists, brought up to date, and those for what it has dropped. */
+  #sortInventory(outcomes: readonly Outcome[]): { kept: AppliedResource[]; dropped: AppliedResource[] } {
+    const recorded = new Map(inventoryOf(this.record).map((entry) => [idOf(entry), entry]));
+    const kept: AppliedResource[] = [];
+    for (const { slot, object } of outcomes) {
+      if (!slot.place) continue;
+      const { id, settings } = slot.place.target;
+      const uid = object?.metadata.uid ?? recorded.get(idOf(id))?.uid;
+      if (object || recorded.has(idOf(id)) || !isReadOnly(settings)) kept.push({ ...id, uid });
+      recorded.delete(idOf(id));
+    }
+    // A manifest that cannot be placed, through a typing error or an API that is down, may still mean such an object.
+    const unplaced = this.state.slots.filter(({ place }) => !place).map(({ names }) => names);
+    const isInDoubt = ({ name, namespace }: AppliedResource): boolean =>
+      unplaced.some(
+        (names) => names.name === name && (!names.namespace || !namespace || names.namespace === namespace),
+      );
+    // Some objects are served in two groups.
+    const uids = new Set(kept.map(({ uid }) => uid));
+    const rest = [...recorded.values()].filter(({ uid }) => !uid || !uids.has(uid));
+    return { kept: [...kept, ...rest.filter(isInDoubt)], dropped: rest.filter((entry) => !isInDoubt(entry)) };
+  }
+
+  #report(outcomes: readonly Outcome[], { obstacles }: Released): void {
+    const { context, work } = this;
+    const stamp = { generation: work.metadata.generation, now: context.hub.clock.now() };
+    const manifests = outcomes.map((outcome) => manifestStatus(outcome, this.#previousOf(outcome.slot), stamp));
+    context.status.report(work, { manifests, conditions: workConditions(manifests, obstacles) });
+  }
+
+  async #saveRecord(entries: readonly AppliedResource[]): Promise<void> {
+    const { context, state, signal } = this;
+    const ids = new Set(entries.map(idOf));
+    for (const id of state.digests.keys()) if (!ids.has(id)) state.digests.delete(id);
+    this.record = await saveInventory(context, this.record, entries, signal);
+    this.record = await saveDigests(context, this.record, [...state.digests.values()], signal);
+  }
+}
+
+export async function applyWork(
+  context: WorkContext,
+  found: ManifestWork,
+  signal: AbortSignal,
+): Promise<ReconcileResult | void> {
+  const work = await context.hub.client.addFinalizer(ManifestWork, found, WORK_FINALIZER, { signal });
+  const name = recordNameOf(context, work);
+  const state = context.states.get(name) ?? new WorkState();
+  context.states.set(name, state);
+  state.follow(work);
+  try {
+    return await new Pass(context, work, state, await ensureRecord(context, work, signal), signal).run();
+  } catch (error) {
+    if (!state.hasApplied(work) && !isConflict(error) && !signal.aborted) {
+      const message = `The work cannot be recorded on the managed cluster: ${explain(error)}`;
+      context.status.amend(work, unappliedCondition(message));
+    }
+    throw error;
+  }
+}

@@ -1,0 +1,60 @@
+import { backoffMs } from "@spokewise/kube";
+
+const RETRY = { firstMs: 100, maxMs: 60_000 };
+/** This many repairs in a row are made at once. More is a fight. */
+const FREE_REPAIRS = 10;
+const FIGHT = { firstMs: 1000, maxMs: 300_000 };
+/** An object that stays repaired this long is at peace. */
+const PEACE_MS = 30_000;
+
+/** When one manifest may be written again, after refusals and in a fight. A new spec starts with a new one. */
+export class Pace {
+  #failures = 0;
+  #failure: { error: unknown; version: string | undefined; retryAt: number } | undefined;
+  #repairs = 0;
+  #repairAt = 0;
+  #peaceAt = 0;
+
+  get contested(): boolean {
+    return this.#repairs > FREE_REPAIRS;
+  }
+
+  /** Throws the last error again while neither time nor a change to the object gives reason to hope. */
+  checkRetry(version: string | undefined, now: number): void {
+    const failure = this.#failure;
+    if (failure && failure.version === version && now < failure.retryAt) throw failure.error;
+  }
+
+  failed(error: unknown, version: string | undefined, now: number, terminal = false): void {
+    const failure = this.#failure;
+    if (failure && failure.error === error && now < failure.retryAt) return;
+    this.#failure = { error, version, retryAt: terminal ? Infinity : now + backoffMs(RETRY, ++this.#failures) };
+  }
+
+  /** The object is as it should be. */
+  settled(now: number): void {
+    this.#failures = 0;
+    this.#failure = undefined;
+    if (now >= this.#peaceAt) this.#repairs = 0;
+  }
+
+  /** Whether drift may be repaired now. If not, the fight is still on. */
+  mayRepair(now: number): boolean {
+    if (now >= this.#peaceAt) this.#repairs = 0;
+    if (now >= this.#repairAt) return true;
+    this.#peaceAt = this.#repairAt + PEACE_MS;
+    return false;
+  }
+
+  repaired(now: number): void {
+    this.#repairs++;
+    this.#repairAt = this.contested ? now + backoffMs(FIGHT, this.#repairs - FREE_REPAIRS) : 0;
+    this.#peaceAt = now + PEACE_MS;
+  }
+
+  /** The next moment at which time alone changes something. */
+  nextAt(now: number): number {
+    const fight = this.contested ? [this.#repairAt, this.#peaceAt].filter((at) => at > now) : [];
+    return Math.min(this.#failure?.retryAt ?? Infinity, ...fight);
+  }
+}

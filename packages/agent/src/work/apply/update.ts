@@ -1,0 +1,128 @@
+import { jsonEqual, WORK_FIELD_MANAGER, type JsonObject, type ManagedFieldsEntry, type Manifest } from "@spokewise/api";
+import { ignoreExisting, statusOf } from "@spokewise/kube";
+import { fieldOf, fieldsOf, mapFields, mentioned, union } from "../fields/field-set.js";
+import { merge } from "../fields/merge.js";
+import { recordsOwning, withOwner } from "../ownership.js";
+import type { Target } from "../target.js";
+import { localAnnotations, maintainedContent, needsRecreation, storedForm } from "./kind-rules.js";
+import { contentFields, digestOf, entriesOf, isWorkAgent, type Strategy, type Writing } from "./strategy.js";
+
+type Tags = Record<string, string> | undefined;
+
+const TAGS = ["labels", "annotations"] as const;
+const fieldManager = WORK_FIELD_MANAGER;
+
+/** In a manifest's labels and annotations, the key `foo-` asks for `foo` to be removed. */
+const removedKeys = (tags: Tags): string[] =>
+  Object.keys(tags ?? {}).flatMap((key) => (key.endsWith("-") ? key.slice(0, -1) : []));
+
+function without(tags: Tags, removed: readonly string[]): Tags {
+  const kept = Object.entries(tags ?? {}).filter(([key]) => !key.endsWith("-") && !removed.includes(key));
+  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
+}
+
+function withoutRemoved({ metadata }: Manifest, object: Manifest): Manifest {
+  const [labels, annotations] = TAGS.map((field) => without(object.metadata[field], removedKeys(metadata[field])));
+  return { ...object, metadata: { ...object.metadata, labels, annotations } };
+}
+
+/** A write makes us the owner only of the values that it changes. The others are claimed, so that they can be dropped. */
+function claiming(wanted: JsonObject, object: Manifest): ManagedFieldsEntry[] | undefined {
+  const entries = entriesOf(object);
+  const ours = fieldsOf(entries.filter(isWorkAgent));
+  const claimed = mentioned(wanted, fieldsOf(entries.filter((entry) => !isWorkAgent(entry))));
+  if (jsonEqual(union(ours, claimed), ours)) return object.metadata.managedFields;
+  const own = { manager: fieldManager, operation: "Update", apiVersion: object.apiVersion, fieldsType: "FieldsV1" };
+  const current = entries.find((entry) => !entry.subresource && jsonEqual({ ...entry, ...own }, entry));
+  const fieldsV1 = union(current && fieldsOf([current]), claimed);
+  return [...entries.filter((entry) => entry !== current), { ...current, ...own, fieldsV1 }];
+}
+
+export function createOnlyStrategy(target: Target): Strategy {
+  const manifest = withoutRemoved(target.manifest, storedForm(target));
+  return {
+    create({ client, live, owner, signal }) {
+      const metadata = { ...manifest.metadata, ownerReferences: withOwner([], owner, target.owned) };
+      return live.write(() => client.create(target.kind, { ...manifest, metadata }, { fieldManager, signal }));
+    },
+  };
+}
+
+/**
+ * Merges the manifest into the live object here, and replaces that. Server-side apply would do the merging for us, but
+ * it refuses manifests that OCM accepts, such as those with a repeated variable, and trips over the server's defaults.
+ */
+export function updateStrategy(target: Target): Strategy {
+  const { kind } = target;
+  const manifest = withoutRemoved(target.manifest, storedForm(target));
+  const content = maintainedContent(target, manifest);
+
+  function wantedOf(object: Manifest): JsonObject {
+    const annotations = { ...manifest.metadata.annotations, ...localAnnotations(target, object) };
+    return { ...content, metadata: { labels: manifest.metadata.labels, annotations: without(annotations, []) } };
+  }
+
+  /** What another hub's works want is unknown here, so nothing is taken from an object that they share. */
+  const isForeign = (object: Manifest, { hubHash }: Writing): boolean =>
+    recordsOwning(object).some(({ name }) => !name.startsWith(hubHash));
+
+  function merged(object: Manifest, writing: Writing): Manifest {
+    const wanted = wantedOf(object);
+    const ours = contentFields(fieldsOf(entriesOf(object).filter(isWorkAgent)));
+    const others = writing.sharers.flatMap(({ manifest: other }) => [other, { data: fieldOf(other, "stringData") }]);
+    const next = merge(wanted, object, {
+      all: fieldsOf(entriesOf(object)),
+      ours: isForeign(object, writing) ? undefined : content ? ours : { "f:metadata": ours["f:metadata"] },
+      others,
+    }) as Manifest;
+    const ownerReferences = withOwner(object.metadata.ownerReferences, writing.owner, target.owned);
+    const metadata = { ...next.metadata, ownerReferences, managedFields: claiming(wanted, object) };
+    return withoutRemoved(target.manifest, { ...next, metadata });
+  }
+
+  async function recreate(object: Manifest, next: Manifest, { client, live, signal }: Writing): Promise<Manifest> {
+    const { name, namespace, labels, annotations, ownerReferences, uid, resourceVersion } = next.metadata;
+    const fresh = { ...next, metadata: { name, namespace, labels, annotations, ownerReferences } };
+    // A replacement that the server would refuse must not cost the object.
+    await client.create(kind, fresh, { dryRun: true, signal }).catch(ignoreExisting);
+    await live.write(() => client.delete(kind, object.metadata, { preconditions: { uid, resourceVersion }, signal }));
+    return live.write(() => client.create(kind, fresh, { fieldManager, signal }));
+  }
+
+  async function update(object: Manifest, writing: Writing): Promise<Manifest> {
+    const { client, live, signal } = writing;
+    const replace = (next: Manifest): Promise<Manifest> =>
+      live.write(() => client.replace(kind, next, { fieldManager, signal }));
+    const next = merged(object, writing);
+    if (jsonEqual(next, object)) return object;
+    try {
+      return await replace(next);
+    } catch (error) {
+      if (needsRecreation(target, error, object, next)) return recreate(object, next, writing);
+      const alone = {
+        ...content,
+        apiVersion: next.apiVersion,
+        kind: next.kind,
+        metadata: next.metadata,
+        status: next.status,
+      };
+      if (statusOf(error) !== 422 || !content || jsonEqual(alone, next)) throw error;
+      // Another writer's field can contradict the manifest, as a second source for one variable does. The manifest wins.
+      return replace(alone).catch((second: unknown) => {
+        throw statusOf(second) === 422 ? error : second;
+      });
+    }
+  }
+
+  function digest(object: Manifest, writing: Writing): string {
+    const unwanted = mapFields(TAGS, (field) =>
+      removedKeys(fieldOf(target.manifest.metadata, field) as Tags).filter((key) =>
+        Object.hasOwn(fieldOf(object.metadata, field) ?? {}, key),
+      ),
+    );
+    const shared = writing.sharers.length > 0 || isForeign(object, writing);
+    return digestOf(wantedOf(object), object, entriesOf(object).filter(isWorkAgent), [unwanted, shared]);
+  }
+
+  return { ...createOnlyStrategy(target), maintain: { digest, update } };
+}

@@ -1,0 +1,33 @@
+import type { AppliedManifestWork, ManifestWork } from "@spokewise/api";
+import type { Informer, Runtime } from "@spokewise/kube";
+import type { LiveObjects } from "./live/live-objects.js";
+import type { FeedbackOptions } from "./status/feedback.js";
+import type { StatusWriter } from "./status/status-writer.js";
+import type { WorkState } from "./work-state.js";
+
+/** What the parts of one work agent share. */
+export interface WorkContext {
+  hub: Runtime;
+  spoke: Runtime;
+  clusterName: string;
+  hubHash: string;
+  agentId: string;
+  evictionGraceMs: number;
+  feedback: FeedbackOptions;
+  works: Informer<ManifestWork>;
+  /** A work's record on the spoke is its AppliedManifestWork. */
+  records: Informer<AppliedManifestWork>;
+  objects: LiveObjects;
+  /** By the name of the work's record. */
+  states: Map<string, WorkState>;
+  status: StatusWriter;
+}
+
+export const recordNameOf = ({ hubHash }: Pick<WorkContext, "hubHash">, work: ManifestWork): string =>
+  `${hubHash}-${work.metadata.name}`;
+
+/** The work on this hub that a record's name stands for. */
+export function workOf({ hubHash, works, clusterName }: WorkContext, recordName: string): ManifestWork | undefined {
+  if (!recordName.startsWith(`${hubHash}-`)) return undefined;
+  return works.get({ namespace: clusterName, name: recordName.slice(hubHash.length + 1) });
+}

@@ -1,0 +1,132 @@
+import {
+  codeOf,
+  jsonEqual,
+  timestamp,
+  WORK_APPLIED,
+  WORK_AVAILABLE,
+  WORK_COMPLETE,
+  WORK_FEEDBACK_SYNCED,
+  type Condition,
+  type ManifestStatus,
+  type ResourceMeta,
+} from "@spokewise/api";
+import { findCondition, mergeConditions, type ConditionUpdate } from "@spokewise/kube";
+import { IGNORE_FIELD_INVALID } from "../fields/ignored-fields.js";
+import type { Slot } from "../work-state.js";
+import { applicableRules } from "./condition-rules.js";
+import type { Outcome } from "./observe.js";
+
+export const CONTESTED = "Contested";
+
+export const isRuleCondition = ({ reason }: ConditionUpdate): boolean => reason.startsWith("ConditionRule");
+
+export const condition = (
+  type: string,
+  status: Condition["status"],
+  reason: string,
+  message: string,
+): ConditionUpdate => ({
+  type,
+  status,
+  reason,
+  message,
+});
+
+function resourceMetaOf({ ordinal, names: { apiVersion, ...names }, place }: Slot): ResourceMeta {
+  return { ordinal, ...names, resource: "", ...place?.target.id };
+}
+
+/** Finds a manifest's earlier entry, wherever it stood and at whichever API version. */
+export function previousStatuses(manifests: readonly ManifestStatus[]): (slot: Slot) => ManifestStatus | undefined {
+  const keyOf = ({ group = "", kind = "", namespace = "", name = "" }: ResourceMeta): string =>
+    `${group}/${kind}/${namespace}/${name}`;
+  // Reversed, so that of two entries for one object the first counts.
+  const byKey = new Map(manifests.toReversed().map((manifest) => [keyOf(manifest.resourceMeta), manifest]));
+  return (slot) => {
+    const meta = resourceMetaOf(slot);
+    const inPlace = manifests[slot.ordinal];
+    return inPlace && keyOf(inPlace.resourceMeta) === keyOf(meta) ? inPlace : byKey.get(keyOf(meta));
+  };
+}
+
+function applied({ slot, failure }: Outcome): ConditionUpdate {
+  if (failure === undefined)
+    return condition(WORK_APPLIED, "True", "AppliedManifestComplete", "The manifest is applied");
+  const badPath = codeOf(slot.error) === IGNORE_FIELD_INVALID;
+  return condition(
+    WORK_APPLIED,
+    "False",
+    badPath ? "AppliedManifestSSAIgnoreFieldError" : "AppliedManifestFailed",
+    failure,
+  );
+}
+
+function available({ slot, object, unread }: Outcome): ConditionUpdate {
+  if (!slot.place)
+    return condition(WORK_AVAILABLE, "Unknown", "IncompleteResourceMeta", "The object cannot be looked up");
+  if (unread !== undefined) return condition(WORK_AVAILABLE, "Unknown", "FetchingResourceFailed", unread);
+  if (!object) return condition(WORK_AVAILABLE, "False", "ResourceNotAvailable", "The object does not exist");
+  return condition(WORK_AVAILABLE, "True", "ResourceAvailable", "The object exists");
+}
+
+function feedbackSynced({ slot, observation }: Outcome): ConditionUpdate[] {
+  if (!observation) return [];
+  const { errors } = observation.feedback;
+  if (errors.length > 0)
+    return [condition(WORK_FEEDBACK_SYNCED, "False", "StatusFeedbackSyncFailed", errors.join(". "))];
+  const reason = slot.place?.target.settings.feedbackRules ? "StatusFeedbackSynced" : "NoStatusFeedbackSynced";
+  return [condition(WORK_FEEDBACK_SYNCED, "True", reason, "")];
+}
+
+/** Without an object, completion stands and any other verdict is unknown. One that could not be read keeps them all. */
+function ruleConditions(
+  { slot, observation, unread }: Outcome,
+  previous: ManifestStatus | undefined,
+): ConditionUpdate[] {
+  if (observation) return observation.conditions;
+  const earlier = previous?.conditions.filter(isRuleCondition) ?? [];
+  const isDone = ({ type, status }: ConditionUpdate): boolean => type === WORK_COMPLETE && status === "True";
+  if (!slot.place) return earlier.filter(isDone);
+  return applicableRules(slot.place.target.settings.conditionRules, slot.names).map(
+    ({ condition: type }) =>
+      earlier.find((each) => each.type === type && (isDone(each) || unread !== undefined)) ??
+      condition(type, "Unknown", "ConditionRuleNotEvaluated", "There is no object to evaluate"),
+  );
+}
+
+export function manifestStatus(
+  outcome: Outcome,
+  previous: ManifestStatus | undefined,
+  { generation, now }: { generation: number | undefined; now: number },
+): ManifestStatus {
+  const { slot, observation, unread, contest } = outcome;
+  const before = previous?.statusFeedback?.values ?? [];
+  const values = observation?.feedback.values ?? (unread === undefined ? [] : before);
+  const stamped = (update: ConditionUpdate): ConditionUpdate => ({ ...update, observedGeneration: generation });
+  const updates = [
+    stamped(applied(outcome)),
+    available(outcome),
+    ...feedbackSynced(outcome),
+    ...(contest ? [stamped(condition(CONTESTED, "True", "RepairsSlowed", contest))] : []),
+    ...ruleConditions(outcome, previous).map(stamped),
+  ];
+
+  // These two restart their clock with each generation and each change of the values, which OCM's tools rely on.
+  const restarted = [
+    findCondition(previous, WORK_APPLIED)?.observedGeneration !== generation && WORK_APPLIED,
+    !jsonEqual(values, before) && WORK_FEEDBACK_SYNCED,
+  ];
+  const earlier = previous?.conditions.map((each) =>
+    restarted.includes(each.type) ? { ...each, lastTransitionTime: timestamp(now) } : each,
+  );
+  const remove = [
+    CONTESTED,
+    ...(unread === undefined ? [WORK_FEEDBACK_SYNCED] : []),
+    ...(earlier ?? []).filter(isRuleCondition).map(({ type }) => type),
+  ];
+  return {
+    resourceMeta: resourceMetaOf(slot),
+    conditions: mergeConditions(earlier, updates, { now, remove }),
+    statusFeedback: values.length > 0 ? { values } : {},
+  };
+}

@@ -1,0 +1,93 @@
+import { codeOf, describe, WORK_COMPLETE, type Manifest } from "@spokewise/api";
+import type { ConditionUpdate } from "@spokewise/kube";
+import { EXECUTOR_REFUSED } from "../apply/executor.js";
+import { entriesOf, isWorkAgent } from "../apply/strategy.js";
+import type { WorkContext } from "../context.js";
+import { explain, redact } from "../redaction.js";
+import { sharersOf } from "../sharing.js";
+import type { Target } from "../target.js";
+import type { Slot } from "../work-state.js";
+import { evaluateRules } from "./condition-rules.js";
+import { readFeedback, type Feedback } from "./feedback.js";
+
+/** What a manifest's rules make of its object. */
+export interface Observation {
+  feedback: Feedback;
+  conditions: ConditionUpdate[];
+  complete: boolean;
+}
+
+/** How a pass ended for one manifest. Its texts are fit for the hub. */
+export interface Outcome {
+  slot: Slot;
+  object?: Manifest;
+  observation?: Observation;
+  /** Why the manifest was not applied. */
+  failure?: string;
+  /** Why it is unknown whether the object exists. */
+  unread?: string;
+  /** Who keeps changing the object. */
+  contest?: string;
+}
+
+/** Rules are evaluated once for each state of the object. */
+export async function observeSlot(
+  context: WorkContext,
+  slot: Slot,
+  { settings, manifest }: Target,
+  object: Manifest,
+): Promise<Observation> {
+  if (slot.observed?.object === object) return slot.observed.observation;
+  const feedback = await readFeedback(settings.feedbackRules ?? [], object, context.feedback);
+  const conditions = (await evaluateRules(settings.conditionRules, object)).map((condition) => ({
+    ...condition,
+    message: redact(condition.message, manifest, object),
+  }));
+  const complete = conditions.some(({ type, status }) => type === WORK_COMPLETE && status === "True");
+  slot.observed = { object, observation: { feedback, conditions, complete } };
+  return slot.observed.observation;
+}
+
+function describeContest(context: WorkContext, record: string, target: Target, object: Manifest | undefined): string {
+  const works = sharersOf(context, record, target.kind, target.ref).map(({ work }) => `work "${work.metadata.name}"`);
+  const managers = (object ? entriesOf(object) : [])
+    .filter((entry) => !isWorkAgent(entry) && entry.subresource !== "status")
+    .map(({ manager }) => `field manager "${manager}"`);
+  const writers = [...new Set([...works, ...managers])].sort().join(", ");
+  return (
+    `${describe(target.manifest)} keeps being changed or deleted, so repairs are slowed down. ` +
+    (writers && `It is also written by ${writers}. `) +
+    "Make the writers agree, or leave the field to them with ignoreFields."
+  );
+}
+
+export async function outcomeOf(
+  context: WorkContext,
+  record: string,
+  slot: Slot,
+  signal: AbortSignal,
+): Promise<Outcome> {
+  const failureWith = (object?: Manifest): string | undefined =>
+    slot.error === undefined ? undefined : explain(slot.error, slot.source, object);
+  if (!slot.place) return { slot, failure: failureWith() };
+  const { target, live } = slot.place;
+  // The attempt to apply has just failed to read it.
+  if (!live.known && slot.error !== undefined) return { slot, failure: failureWith(), unread: failureWith() };
+  let object: Manifest | undefined;
+  try {
+    object = await live.read(signal);
+  } catch (error) {
+    signal.throwIfAborted();
+    return { slot, failure: failureWith(), unread: explain(error) };
+  }
+  // What an executor may not read must not reach the hub through feedback.
+  const last = codeOf(slot.error) === EXECUTOR_REFUSED ? undefined : (object ?? live.departed);
+  const observed = last && (await observeSlot(context, slot, target, last));
+  return {
+    slot,
+    object,
+    observation: object || observed?.complete ? observed : undefined,
+    failure: failureWith(object),
+    contest: slot.pace.contested ? describeContest(context, record, target, object) : undefined,
+  };
+}

@@ -1,0 +1,88 @@
+import { merge, Subject } from "rxjs";
+import { ManifestWork, WORK_APPLIED, type ManifestStatus } from "@spokewise/api";
+import {
+  conditionsOf,
+  ignoreNotFound,
+  keysOf,
+  mergeConditions,
+  type ConditionUpdate,
+  type Controller,
+  type Informer,
+  type Runtime,
+} from "@spokewise/kube";
+import { CONTESTED, isRuleCondition } from "./manifest-status.js";
+import { PRUNING } from "./work-conditions.js";
+
+export interface Report {
+  /** Unset if no pass has finished since the agent started. */
+  manifests?: ManifestStatus[];
+  conditions: ConditionUpdate[];
+}
+
+const stamp = (work: ManifestWork, update: ConditionUpdate): ConditionUpdate => ({
+  ...update,
+  observedGeneration: work.metadata.generation,
+});
+
+/** The one writer of the works' status. It has its own queue, so a slow or absent hub never holds up a repair. */
+export class StatusWriter {
+  readonly #reports = new Map<string, Report & { uid: string | undefined }>();
+  readonly #reported = new Subject<string>();
+
+  constructor(
+    private readonly hub: Runtime,
+    private readonly works: Informer<ManifestWork>,
+    private readonly clusterName: string,
+  ) {}
+
+  /** The latest entries, whether or not the hub has them yet. */
+  manifestsOf(work: ManifestWork): ManifestStatus[] {
+    return this.#reportOf(work)?.manifests ?? work.status?.resourceStatus?.manifests ?? [];
+  }
+
+  report(work: ManifestWork, { manifests, conditions }: Report): void {
+    this.#set(work, { manifests, conditions: conditions.map((update) => stamp(work, update)) });
+  }
+
+  /** Changes one condition. The others go on describing the generation that they were made for. */
+  amend(work: ManifestWork, update: ConditionUpdate): void {
+    const { manifests, conditions = [] } = this.#reportOf(work) ?? {};
+    const others = conditions.filter(({ type }) => type !== update.type);
+    this.#set(work, { manifests, conditions: [...others, stamp(work, update)] });
+  }
+
+  controller(): Controller {
+    return {
+      name: "work-status",
+      keys$: merge(
+        this.#reported,
+        keysOf(this.works, ({ metadata }) => metadata.name),
+      ),
+      reconcile: (name, { signal }) => this.#write(name, signal),
+    };
+  }
+
+  #reportOf({ metadata }: ManifestWork): Report | undefined {
+    const report = this.#reports.get(metadata.name);
+    return report?.uid === metadata.uid ? report : undefined;
+  }
+
+  #set({ metadata: { name, uid } }: ManifestWork, report: Report): void {
+    this.#reports.set(name, { ...report, uid });
+    this.#reported.next(name);
+  }
+
+  async #write(name: string, signal: AbortSignal): Promise<void> {
+    const work = this.works.get({ namespace: this.clusterName, name });
+    const report = work && this.#reportOf(work);
+    if (!work || !report) return void this.#reports.delete(name);
+
+    const { manifests } = report;
+    const current = conditionsOf(work);
+    const ruled = current.filter(isRuleCondition).map(({ type }) => type);
+    const remove = manifests ? [WORK_APPLIED, CONTESTED, PRUNING, ...ruled] : [];
+    const conditions = mergeConditions(current, report.conditions, { now: this.hub.clock.now(), remove });
+    const status = { ...work.status, conditions, ...(manifests && { resourceStatus: { manifests } }) };
+    await this.hub.client.updateStatus(ManifestWork, work, status, { signal }).catch(ignoreNotFound);
+  }
+}

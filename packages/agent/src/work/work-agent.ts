@@ -1,0 +1,92 @@
+import { filter, map, merge } from "rxjs";
+import { AppliedManifestWork, hasFinalizer, hubHash, isDeleting, ManifestWork, WORK_FINALIZER } from "@spokewise/api";
+import {
+  keysOf,
+  runControllers,
+  type Change,
+  type Controller,
+  type ReconcileResult,
+  type Runtime,
+} from "@spokewise/kube";
+import { applyWork } from "./apply/apply-work.js";
+import { recordNameOf, workOf, type WorkContext } from "./context.js";
+import { LiveObjects } from "./live/live-objects.js";
+import { evictRecord, removeRecord, removeWork } from "./remove-work.js";
+import { StatusWriter } from "./status/status-writer.js";
+
+export interface WorkAgentOptions {
+  hub: Runtime;
+  spoke: Runtime;
+  clusterName: string;
+  /** Tells this agent's records from those of another on the same cluster. The hub's hash by default. */
+  agentId?: string;
+  /** How long objects outlive a work that has vanished from the hub. An hour by default; Infinity keeps them. */
+  evictionGraceMs?: number;
+  /** Reports maps, lists and fractions in feedback, as JSON. */
+  rawFeedback?: boolean;
+}
+
+const EVICTION_GRACE_MS = 3_600_000;
+/** OCM's way of saying never. */
+const CENTURY_MS = 100 * 365 * 24 * 3_600_000;
+
+/** Whether a change to a work is more than a new status or annotation. */
+const needsPass = ({ type, object, previous }: Change<ManifestWork>): boolean =>
+  type !== "updated" ||
+  object.metadata.generation !== previous?.metadata.generation ||
+  isDeleting(object) !== (previous && isDeleting(previous)) ||
+  !hasFinalizer(object, WORK_FINALIZER);
+
+async function reconcile(context: WorkContext, name: string, signal: AbortSignal): Promise<ReconcileResult | void> {
+  const work = workOf(context, name);
+  const record = context.records.get({ name });
+  if (work && !isDeleting(work) && !(record && isDeleting(record))) return applyWork(context, work, signal);
+
+  context.states.delete(name);
+  if (!record || (!work && !isDeleting(record))) context.objects.keepOnly(name, []);
+  if (work && isDeleting(work)) return removeWork(context, work, signal);
+  if (work && record) return removeRecord(context, record, work, signal);
+  if (record?.spec?.agentID === context.agentId) return evictRecord(context, record, signal);
+}
+
+/** Its keys are the names of records, so a work's applying, deletion and eviction never overlap. */
+function workController(context: WorkContext): Controller {
+  const changedWorks$ = context.works.changes$.pipe(
+    filter(needsPass),
+    map(({ object }) => recordNameOf(context, object)),
+  );
+  return {
+    name: "work",
+    keys$: merge(changedWorks$, keysOf(context.records), context.objects.watchers$),
+    reconcile: (name, { signal }) => reconcile(context, name, signal),
+  };
+}
+
+/** Keeps the spoke in line with its ManifestWorks until `signal` aborts. It calls `ready` once its caches are synced. */
+export async function runWorkAgent(
+  options: WorkAgentOptions,
+  { signal, ready }: { signal: AbortSignal; ready?: () => void },
+): Promise<void> {
+  const { hub, spoke, clusterName, evictionGraceMs = EVICTION_GRACE_MS, rawFeedback = false } = options;
+  const hash = hubHash(hub.client.config.server);
+  const works = hub.informers.of(ManifestWork, { namespace: clusterName });
+  const context: WorkContext = {
+    ...{ hub, spoke, clusterName, works },
+    hubHash: hash,
+    agentId: options.agentId || hash,
+    evictionGraceMs: evictionGraceMs < CENTURY_MS ? evictionGraceMs : Infinity,
+    feedback: { rawJson: rawFeedback },
+    records: spoke.informers.of(AppliedManifestWork),
+    objects: new LiveObjects(spoke),
+    states: new Map(),
+    status: new StatusWriter(hub, works, clusterName),
+  };
+  // Until the hub's works have been listed, every record would look abandoned.
+  await Promise.all([hub.informers.start(signal), spoke.informers.start(signal)]);
+  ready?.();
+  try {
+    await runControllers(spoke, [workController(context), context.status.controller()], signal);
+  } finally {
+    context.objects.close();
+  }
+}

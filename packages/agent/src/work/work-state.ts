@@ -1,0 +1,53 @@
+import type { Manifest, ManifestWork } from "@spokewise/api";
+import { Pace } from "./apply/pace.js";
+import type { Strategy } from "./apply/strategy.js";
+import type { LiveObject } from "./live/live-object.js";
+import type { Observation } from "./status/observe.js";
+import { manifestsOf, namesOf, type Names, type Target } from "./target.js";
+
+/** One manifest of one generation of a work, and what has been worked out for it so far. */
+export interface Slot {
+  readonly ordinal: number;
+  readonly source: unknown;
+  readonly names: Names;
+  readonly pace: Pace;
+  /** Unset while the manifest is invalid or its kind is not served, and then `error` says why. */
+  place?: { target: Target; live: LiveObject };
+  error?: unknown;
+  strategy?: Strategy;
+  /** The state in which the object was last found to be as wanted. Any write after that is a repair. */
+  settled?: string;
+  observed?: { object: Manifest; observation: Observation };
+}
+
+/** What the agent remembers of a work between passes. Losing it costs requests, never correctness. */
+export class WorkState {
+  slots: Slot[] = [];
+  /** By object: the digest of its manifest and of what our last write made of it. */
+  readonly digests = new Map<string, string>();
+  #revision = "";
+  #applied = "";
+
+  /** Starts afresh if the spec has changed, which also ends all back-off. */
+  follow(work: ManifestWork): void {
+    if (this.#revision === revisionOf(work)) return;
+    this.#revision = revisionOf(work);
+    this.slots = manifestsOf(work).map((source, ordinal) => ({
+      ordinal,
+      source,
+      names: namesOf(source),
+      pace: new Pace(),
+    }));
+  }
+
+  markApplied(): void {
+    this.#applied = this.#revision;
+  }
+
+  /** Whether each manifest of this spec has been tried. */
+  hasApplied(work: ManifestWork): boolean {
+    return this.#applied === revisionOf(work);
+  }
+}
+
+export const revisionOf = ({ metadata }: ManifestWork): string => `${metadata.uid}/${metadata.generation}`;
