@@ -1,0 +1,109 @@
+import {
+  DECISION_GROUP_INDEX_LABEL,
+  DECISION_GROUP_NAME_LABEL,
+  isDeleting,
+  jsonEqual,
+  keyOf,
+  PLACEMENT_MISCONFIGURED,
+  SCHEDULING_DISABLED_ANNOTATION,
+  type ObjectRef,
+  type Placement,
+  type PlacementDecision,
+} from "@spokewise/api";
+import { findCondition } from "@spokewise/kube";
+
+export interface DecisionGroup {
+  index: number;
+  /** Empty for the clusters that no entry of `decisionGroups` claims. */
+  name: string;
+  /** Sorted by name. */
+  clusters: readonly string[];
+}
+
+/** Why a placement's decisions may not be what its author wants. `Pending` and `Incomplete` normally pass in a moment. */
+export interface Doubt {
+  reason: "Missing" | "Misconfigured" | "Pending" | "Incomplete";
+  message: string;
+}
+
+export interface Decisions {
+  /** While this is set, the groups are only what was last written: remove nothing, and open no further group. */
+  doubt?: Doubt;
+  /** In order of index. A cluster is in one group at most, and no group is empty. */
+  groups: readonly DecisionGroup[];
+  groupOf: ReadonlyMap<string, DecisionGroup>;
+}
+
+export const clustersOf = (page: PlacementDecision): string[] =>
+  page.status?.decisions.map(({ clusterName }) => clusterName) ?? [];
+
+export const hasExternalScheduler = ({ metadata }: Placement): boolean =>
+  metadata.annotations?.[SCHEDULING_DISABLED_ANNOTATION]?.toLowerCase() === "true";
+
+const indexOf = ({ metadata }: PlacementDecision): number => Number(metadata.labels?.[DECISION_GROUP_INDEX_LABEL]) || 0;
+const groupNameOf = ({ metadata }: PlacementDecision): string => metadata.labels?.[DECISION_GROUP_NAME_LABEL] ?? "";
+
+/** Reads the pages that carry a placement's label, and judges them by its status. */
+export function readDecisions(
+  ref: ObjectRef,
+  placement: Placement | undefined,
+  pages: readonly PlacementDecision[],
+): Decisions {
+  const byIndex = new Map<number, DecisionGroup & { clusters: string[] }>();
+  const groupOf = new Map<string, DecisionGroup>();
+  for (const page of pages.toSorted((a, b) => indexOf(a) - indexOf(b))) {
+    const index = indexOf(page);
+    for (const cluster of clustersOf(page)) {
+      if (groupOf.has(cluster)) continue;
+      const group = byIndex.get(index) ?? { index, name: groupNameOf(page), clusters: [] };
+      group.clusters.push(cluster);
+      byIndex.set(index, group);
+      groupOf.set(cluster, group);
+    }
+  }
+  for (const { clusters } of byIndex.values()) clusters.sort();
+  const doubt = doubtAbout(`Placement "${keyOf(ref)}"`, placement, pages, groupOf.size);
+  return { ...(doubt && { doubt }), groups: [...byIndex.values()], groupOf };
+}
+
+function doubtAbout(
+  subject: string,
+  placement: Placement | undefined,
+  pages: readonly PlacementDecision[],
+  clusterCount: number,
+): Doubt | undefined {
+  if (!placement || isDeleting(placement)) {
+    return { reason: "Missing", message: `${subject} does not exist. Create it, or stop referring to it.` };
+  }
+  if (hasExternalScheduler(placement)) {
+    if (pages.length > 0 && pages.every(({ status }) => status)) return undefined;
+    return { reason: "Pending", message: `${subject} is waiting for its external scheduler to write decisions.` };
+  }
+
+  const { generation } = placement.metadata;
+  const checked = findCondition(placement, PLACEMENT_MISCONFIGURED);
+  // OCM's scheduler does not say which generation it saw.
+  if (!checked || (checked.observedGeneration ?? generation) !== generation) {
+    return { reason: "Pending", message: `${subject} has not been scheduled since it last changed.` };
+  }
+  if (checked.status === "True") {
+    return { reason: "Misconfigured", message: `${subject} is misconfigured: ${checked.message}` };
+  }
+  if (agreesWithStatus(placement, pages, clusterCount)) return undefined;
+  return { reason: "Incomplete", message: `The decisions of ${subject} are being written.` };
+}
+
+function agreesWithStatus({ status }: Placement, pages: readonly PlacementDecision[], clusterCount: number): boolean {
+  const groups = status?.decisionGroups ?? [];
+  const byName = new Map(pages.map((page) => [page.metadata.name, page]));
+  const listed = groups.flatMap(({ decisions = [] }) => decisions);
+  if (clusterCount !== (status?.numberOfSelectedClusters ?? 0)) return false;
+  if (pages.length === 0 || !jsonEqual(listed.toSorted(), [...byName.keys()].sort())) return false;
+  return groups.every(({ decisionGroupIndex = 0, decisionGroupName = "", decisions = [], clusterCount = 0 }) => {
+    const own = decisions.flatMap((name) => byName.get(name) ?? []);
+    return (
+      own.every((page) => indexOf(page) === decisionGroupIndex && groupNameOf(page) === decisionGroupName) &&
+      own.flatMap(clustersOf).length === clusterCount
+    );
+  });
+}
