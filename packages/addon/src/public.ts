@@ -10,3 +10,4 @@ export type {
   ProbeResult,
   RenderContext,
 } from "./agent-addon.js";
+export { AddonManager, BaseAddonManager, type AddonManagerOptions } from "./manager/addon-manager.js";

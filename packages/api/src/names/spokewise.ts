@@ -1,3 +1,8 @@
 /** Marks what Spokewise installs, so that an installer can tell it from the same object of a stock OCM. */
 export const MANAGED_BY_LABEL = "app.kubernetes.io/managed-by";
 export const MANAGED_BY_SPOKEWISE = "spokewise";
+
+/** On a delivered workload: identifies its spec, and is read back with its status to tell which revision that is about. */
+export const REVISION_ANNOTATION = "spokewise.io/revision";
+/** On a ManagedClusterAddOn that is being deleted: which pre-delete hooks have succeeded, and when to retry the rest. */
+export const HOOK_PROGRESS_ANNOTATION = "spokewise.io/pre-delete-progress";

@@ -1,0 +1,125 @@
+// The hub says in an addon's status which configs apply, and at which hash. But the cluster can write that status too,
+// and could name any object that the manager can read. So status only chooses among what specs vouch for.
+import {
+  ADDON_CONFIGURED,
+  keyOf,
+  type AddOnConfig,
+  type ConfigReference,
+  type KubeObject,
+  type ManagedClusterAddOn,
+} from "@spokewise/api";
+import { isConditionTrue } from "@spokewise/kube";
+import { typeKey, typeOf, type ConfigKind } from "./kinds.js";
+import { configKey, desiredConfigs, type ConfigPolicy } from "./references.js";
+
+/** The content of one config at one time. */
+export interface ConfigRevision {
+  key: string;
+  hash: string;
+  object: KubeObject;
+}
+
+export interface Unresolved {
+  /** `waiting` passes by itself, while `unusable` needs someone to act. */
+  state: "waiting" | "unusable";
+  message: string;
+}
+
+export interface ConfigSource {
+  /** Why configs of this kind cannot be read at present, if they cannot. */
+  problem(kind: ConfigKind): Unresolved | undefined;
+  live(config: AddOnConfig): ConfigRevision | undefined;
+}
+
+export interface ConfigQuery {
+  addon: ManagedClusterAddOn;
+  kinds: readonly ConfigKind[];
+  policy: ConfigPolicy;
+  source: ConfigSource;
+  /** Content that the live objects may no longer have, for a cluster whose turn in a rollout is still to come. */
+  earlier?: readonly ConfigRevision[];
+}
+
+export type Resolution = { state: "resolved"; configs: ConfigRevision[] } | Unresolved;
+
+const ofKind = (configs: readonly AddOnConfig[] = [], kind: ConfigKind): AddOnConfig[] =>
+  configs.filter((config) => typeKey(config) === typeKey(typeOf(kind)));
+
+const distinct = (configs: AddOnConfig[]): AddOnConfig[] => [
+  ...new Map(configs.map((config) => [configKey(config), config])).values(),
+];
+
+const keyIn = (reference: ConfigReference): string | undefined => desiredConfigs([reference]).map(configKey)[0];
+
+function selfResolved({ addon, kinds, policy }: ConfigQuery): ConfigReference[] {
+  return kinds
+    .flatMap((kind) => {
+      const own = ofKind(addon.spec.configs, kind);
+      return distinct(own.length > 0 ? own : ofKind(policy.defaults, kind));
+    })
+    .map((config) => {
+      const { group = "", resource, ...desiredConfig } = config;
+      const known = addon.status?.configReferences?.find((reference) => keyIn(reference) === configKey(config));
+      return known ?? { group, resource, desiredConfig };
+    });
+}
+
+/** The addon's references with the manager's part filled in: the hashes of its own configs, and the generations seen. */
+export function observeConfigs(query: ConfigQuery): ConfigReference[] | undefined {
+  const { addon, kinds, policy, source } = query;
+  const own = new Set(addon.spec.configs?.map(configKey));
+  const references = policy.hubManaged || kinds.length === 0 ? addon.status?.configReferences : selfResolved(query);
+  if (!references?.length) return addon.status?.configReferences && references;
+  return references.map((reference) => {
+    const [config] = desiredConfigs([reference]).filter((each) => kinds.some((kind) => ofKind([each], kind).length));
+    const key = config && configKey(config);
+    const live = key && (own.has(key) || policy.vouched.includes(key)) ? source.live(config) : undefined;
+    if (!live || !reference.desiredConfig) return reference;
+    const specHash = own.has(live.key) || !policy.hubManaged ? live.hash : reference.desiredConfig.specHash;
+    // An edit that the hub has not passed on to this cluster is not observed yet, which also saves a write.
+    if (specHash !== live.hash) return reference;
+    const lastObservedGeneration = live.object.metadata.generation ?? reference.lastObservedGeneration;
+    return { ...reference, desiredConfig: { ...reference.desiredConfig, specHash }, lastObservedGeneration };
+  });
+}
+
+/** The configs of one kind that apply, or undefined while the addon's status does not say so credibly. */
+function chosen({ addon, policy }: ConfigQuery, kind: ConfigKind): AddOnConfig[] | undefined {
+  const type = typeKey(typeOf(kind));
+  const listed = distinct(ofKind(desiredConfigs(addon.status?.configReferences), kind));
+  const keys = listed.map(configKey);
+  const own = distinct(ofKind(addon.spec.configs, kind));
+  if (own.length > 0) {
+    return own.length === keys.length && own.every((config) => keys.includes(configKey(config))) ? own : undefined;
+  }
+  if (policy.pendingTypes.includes(type)) return undefined;
+  if (listed.length > 0) return keys.every((key) => policy.vouched.includes(key)) ? listed : undefined;
+  if (ofKind(policy.defaults, kind).length > 0) return undefined;
+  // Only the hub knows whether this cluster is in a placement that has a config.
+  return policy.placedTypes.includes(type) && !isConditionTrue(addon, ADDON_CONFIGURED) ? undefined : [];
+}
+
+/** `query.addon` must have the references that `observeConfigs` gave. */
+export function resolveConfigs(query: ConfigQuery): Resolution {
+  const { addon, kinds, source, earlier = [] } = query;
+  const configs: ConfigRevision[] = [];
+  for (const kind of kinds) {
+    const applying = chosen(query, kind);
+    if (!applying) return { state: "waiting", message: `Waiting for the hub to say which ${kind.kind} applies.` };
+    const problem = applying.length > 0 && source.problem(kind);
+    if (problem) return problem;
+
+    for (const config of applying) {
+      const key = configKey(config);
+      const subject = `${kind.kind} "${keyOf(config)}"`;
+      const hash = addon.status?.configReferences?.find((each) => keyIn(each) === key)?.desiredConfig?.specHash;
+      const live = source.live(config);
+      if (!live)
+        return { state: "unusable", message: `The config ${subject} does not exist. Create it, or name another.` };
+      const revision = [live, ...earlier].find((each) => each.key === key && each.hash === hash);
+      if (!revision) return { state: "waiting", message: `Waiting for the hub to roll out the content of ${subject}.` };
+      configs.push(revision);
+    }
+  }
+  return { state: "resolved", configs };
+}

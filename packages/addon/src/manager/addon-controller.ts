@@ -1,0 +1,54 @@
+// Says when to reconcile which ManagedClusterAddOn. An event yields the keys that it concerns, and no others.
+import { filter, ignoreElements, map, merge, mergeMap, tap, type Observable } from "rxjs";
+import { jsonEqual, keyOf, parseKey, type ManagedClusterAddOn } from "@spokewise/api";
+import { keysOf, type Controller } from "@spokewise/kube";
+import { topicsOf } from "../configs/config-store.js";
+import { configPolicy, desiredConfigs } from "../configs/references.js";
+import { addonKeyOf } from "../works/names.js";
+import { Reconciler, type ManagerParts } from "./reconciler.js";
+
+// A reconcile mostly waits for the API server, which the client protects by itself.
+const CONCURRENCY = 32;
+
+const keysFor = (addons: readonly ManagedClusterAddOn[]): string[] => addons.map(({ metadata }) => keyOf(metadata));
+
+export function addonController(parts: ManagerParts): Controller {
+  const { hub, addons, configs, renders, writer } = parts;
+  const reconciler = new Reconciler(parts);
+  const byName = hub.addons.index("name", ({ metadata }) => [metadata.name]);
+  const byConfig = hub.addons.index("config", ({ spec, status }) =>
+    [...(spec.configs ?? []), ...desiredConfigs(status?.configReferences)].flatMap(topicsOf),
+  );
+
+  // A definition's status changes with every cluster that a rollout reaches, and little of that matters here.
+  const definitions$ = hub.definitions.changes$.pipe(
+    filter(({ object, previous }) => !previous || !jsonEqual(configPolicy(object), configPolicy(previous))),
+    mergeMap(({ object }) => keysFor(byName.get(object.metadata.name))),
+  );
+  const watched$: Observable<string> = merge(
+    hub.addons.changes$.pipe(map(({ object }) => keyOf(object.metadata))),
+    keysOf(hub.works, addonKeyOf),
+    keysOf(hub.clusters, ({ metadata: { name } }) => [...keysFor(hub.addons.list(name)), ...reconciler.hostedOn(name)]),
+    definitions$,
+    configs.changes$.pipe(mergeMap((topic) => keysFor(byConfig.get(topic)))),
+    renders.finished$,
+  );
+  const ordered$ = merge(
+    addons.changes$.pipe(mergeMap((name) => keysFor(byName.get(name)))),
+    addons.triggers$.pipe(map(({ cluster, addon }) => keyOf({ namespace: cluster, name: addon }))),
+  );
+
+  return {
+    name: "addon",
+    concurrency: CONCURRENCY,
+    keys$: merge(
+      watched$.pipe(filter((key) => addons.get(parseKey(key).name) !== undefined)),
+      ordered$.pipe(tap((key) => renders.outdate(key))),
+      hub.works.changes$.pipe(
+        tap(({ type, object }) => type === "deleted" && writer.forget(object)),
+        ignoreElements(),
+      ),
+    ),
+    reconcile: (key, { signal }) => reconciler.reconcile(key, signal),
+  };
+}

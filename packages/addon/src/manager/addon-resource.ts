@@ -1,0 +1,75 @@
+import { map, type Observable } from "rxjs";
+import { ADDON_GROUP, convertAddon, type Kind, type KubeObject, type ObjectRef } from "@spokewise/api";
+import type { Change, Index, Informer, KubeClient, Runtime, Selection, WriteOptions } from "@spokewise/kube";
+
+/** One of the two addon kinds, cached and written in whichever version the hub serves, but always seen as v1beta1. */
+export class AddonResource<T extends KubeObject> {
+  readonly #converted = new WeakMap<KubeObject, T>();
+  readonly changes$: Observable<Change<T>>;
+
+  private constructor(
+    private readonly client: KubeClient,
+    private readonly kind: Kind<T>,
+    private readonly informer: Informer<KubeObject>,
+  ) {
+    this.changes$ = informer.changes$.pipe(
+      map(({ type, object, previous }) => ({
+        type,
+        object: this.#up(object),
+        previous: previous && this.#up(previous),
+      })),
+    );
+  }
+
+  static async open<T extends KubeObject>(
+    { client, informers }: Runtime,
+    kind: Kind<T>,
+    selection?: Selection,
+  ): Promise<AddonResource<T>> {
+    const served =
+      (await client.discovery.findKind(kind.apiVersion, kind.kind)) ??
+      (await client.discovery.findKind(`${ADDON_GROUP}/v1alpha1`, kind.kind));
+    // If neither is served, starting the informer says so.
+    return new AddonResource(client, kind, informers.of<KubeObject>(served ?? kind, selection));
+  }
+
+  get(ref: ObjectRef): T | undefined {
+    const object = this.informer.get(ref);
+    return object && this.#up(object);
+  }
+
+  list(namespace?: string): T[] {
+    return this.informer.list(namespace).map((object) => this.#up(object));
+  }
+
+  index(name: string, keysOf: (object: T) => readonly string[]): Index<T> {
+    const index = this.informer.index(`manager/${name}`, (object) => keysOf(this.#up(object)));
+    return { get: (key) => index.get(key).map((object) => this.#up(object)), count: (key) => index.count(key) };
+  }
+
+  /** Asks the server, for when an absence from the cache is not proof enough. */
+  async exists(ref: ObjectRef, signal: AbortSignal): Promise<boolean> {
+    return (await this.client.find(this.informer.kind, ref, { signal })) !== undefined;
+  }
+
+  async create(object: T, signal: AbortSignal): Promise<T> {
+    return this.#up(await this.client.create(this.informer.kind, this.#down(object), { signal }));
+  }
+
+  /** As `KubeClient.update`: the smallest patch, none if nothing differs, and a conflict if `current` is outdated. */
+  async update(current: T, wanted: T, options: WriteOptions): Promise<T> {
+    return this.#up(await this.client.update(this.informer.kind, this.#down(current), this.#down(wanted), options));
+  }
+
+  #up(object: KubeObject): T {
+    if (object.apiVersion === this.kind.apiVersion) return object as T;
+    const converted = this.#converted.get(object) ?? convertAddon<T>(object, this.kind.apiVersion);
+    this.#converted.set(object, converted);
+    return converted;
+  }
+
+  #down(object: T): KubeObject {
+    const { apiVersion } = this.informer.kind;
+    return object.apiVersion === apiVersion ? object : convertAddon(object, apiVersion);
+  }
+}

@@ -1,0 +1,83 @@
+import {
+  ADDON_AVAILABLE,
+  ADDON_DEGRADED,
+  CLUSTER_AVAILABLE,
+  isDeleting,
+  isRecord,
+  messageOf,
+  type ManagedCluster,
+} from "@spokewise/api";
+import { findCondition } from "@spokewise/kube";
+import type { HealthCheck, HealthVerdict, ProbeResult } from "../agent-addon.js";
+import { planAvailability, planDegraded, ROLLOUT_FAILED } from "../health/availability.js";
+import { healthOf } from "../health/probes.js";
+import { judgeWorkloads } from "../health/workloads.js";
+import type { Delivery } from "../works/delivery.js";
+import type { Destination } from "../works/plan-works.js";
+import { deployWorks } from "./deploy.js";
+import type { Pass } from "./pass.js";
+
+export const isOffline = (cluster: ManagedCluster | undefined): boolean =>
+  findCondition(cluster, CLUSTER_AVAILABLE)?.status === "Unknown";
+
+function runCheck(pass: Pass, cluster: ManagedCluster, health: HealthCheck, results: ProbeResult[]): HealthVerdict {
+  try {
+    const verdict: unknown = health.check(results, structuredClone({ cluster, addon: pass.addon }));
+    // An async check is a mistake, but its rejection must not end the process.
+    Promise.resolve(verdict).catch(() => {});
+    if (!isRecord(verdict) || typeof verdict.healthy !== "boolean") {
+      return {
+        healthy: false,
+        message: "The addon's health check must return { healthy, message }, and not a Promise.",
+      };
+    }
+    const { healthy, message } = verdict;
+    return { healthy, message: typeof message === "string" ? pass.redact(message) : undefined };
+  } catch (error) {
+    return { healthy: false, message: `The addon's health check threw: ${pass.redact(messageOf(error))}` };
+  }
+}
+
+/** Judges what was delivered and not what was rendered, so health stays current while a render fails or waits. */
+export function reportHealth(
+  pass: Pass,
+  cluster: ManagedCluster,
+  destinations: readonly Destination[],
+  delivery: Delivery | undefined,
+): void {
+  const { clusters, clock } = pass.hub;
+  const health = healthOf(pass.agent);
+  pass.status.healthCheck = { mode: health === "Lease" ? "Lease" : "Customized" };
+  // The hub reports an offline cluster's addons as Unknown, and old reports must not overwrite that.
+  if (isOffline(cluster)) return;
+
+  const works = destinations.flatMap((each) => deployWorks(pass, each)).filter((work) => !isDeleting(work));
+  const offlineHost = destinations.find((each) => isOffline(clusters.get({ name: each.cluster })));
+  const workloads = offlineHost ? [] : judgeWorkloads(health, works, clock.now());
+  for (const { failsAt = Infinity } of workloads) pass.wakeAt(failsAt);
+  pass.expectsMore ||= workloads.some(({ rollout }) => rollout === "silent" || rollout === "stale");
+
+  const degraded = planDegraded(workloads);
+  if (degraded) pass.setCondition(degraded);
+  else if (pass.condition(ADDON_DEGRADED)?.reason === ROLLOUT_FAILED) pass.removeCondition(ADDON_DEGRADED);
+
+  if (health === "None" || health === "Lease") return;
+  if (offlineHost) {
+    const message = `The hosting cluster "${offlineHost.cluster}" is unreachable.`;
+    return pass.setCondition({
+      type: ADDON_AVAILABLE,
+      status: "Unknown",
+      reason: "HostingClusterUnreachable",
+      message,
+    });
+  }
+  const available = planAvailability({
+    health,
+    works,
+    workloads,
+    empty: destinations.every(({ side }) => delivery?.[side].items.length === 0),
+    previous: findCondition(pass.addon, ADDON_AVAILABLE),
+    check: (custom, results) => runCheck(pass, cluster, custom, results),
+  });
+  if (available) pass.setCondition(available);
+}

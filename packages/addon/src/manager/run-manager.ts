@@ -1,0 +1,100 @@
+import type { ObjectRef } from "@spokewise/api";
+import {
+  runControllers,
+  whileLeader,
+  withRuntime,
+  type Component,
+  type ConnectionConfig,
+  type Runtime,
+} from "@spokewise/kube";
+import type { AgentAddon } from "../agent-addon.js";
+import { ConfigStore } from "../configs/config-store.js";
+import { WorkWriter } from "../works/work-writer.js";
+import { addonController } from "./addon-controller.js";
+import { AddonSet } from "./addon-set.js";
+import { definitionController } from "./definition-controller.js";
+import { openHubView } from "./hub-view.js";
+import { Renders } from "./renders.js";
+
+export interface ManagerSettings {
+  /**
+   * Lets several replicas run, one of them active. On by default, with a Lease that is named for the first addon, in
+   * the pod's or the kubeconfig's namespace.
+   */
+  leaderElection?: boolean | Partial<ObjectRef>;
+  /** How long one render may take; 30 by default. */
+  renderTimeoutSeconds?: number;
+}
+
+export interface ManagerOptions extends ManagerSettings {
+  /** Creates the ClusterManagementAddOn of an addon that has none. On by default. */
+  createDefinitions?: boolean;
+  /** Promises that the set of addons stays as it is, so that other addons' objects need not be cached. */
+  fixed?: boolean;
+}
+
+export const MANAGER_USER_AGENT = "spokewise-manager";
+const RENDER_TIMEOUT_SECONDS = 30;
+
+export function managerLease(
+  { namespace = "default" }: Pick<ConnectionConfig, "namespace">,
+  [first]: readonly AgentAddon[],
+  chosen: Partial<ObjectRef> = {},
+): Required<ObjectRef> {
+  const name = first ? `spokewise-manager-${first.name}` : "spokewise-manager";
+  return { namespace: chosen.namespace ?? namespace, name: chosen.name ?? name };
+}
+
+/**
+ * Asks `runtime.informers` for the caches that a manager needs. Start those, then call the function returned: it runs the
+ * manager until its signal aborts, and can be called again after that.
+ */
+export async function prepareManager(
+  runtime: Runtime,
+  addons: AddonSet,
+  options: ManagerOptions = {},
+): Promise<(signal: AbortSignal) => Promise<void>> {
+  const { leaderElection = true, renderTimeoutSeconds = RENDER_TIMEOUT_SECONDS, createDefinitions = true } = options;
+  const hub = await openHubView(runtime, options.fixed ? addons.list().map(({ name }) => name) : undefined);
+
+  async function lead(signal: AbortSignal): Promise<void> {
+    const parts = {
+      hub,
+      addons,
+      configs: new ConfigStore(runtime),
+      renders: new Renders(runtime, renderTimeoutSeconds * 1000),
+      writer: new WorkWriter(runtime.client, hub.works),
+    };
+    try {
+      await runControllers(runtime, [definitionController(parts, createDefinitions), addonController(parts)], signal);
+    } finally {
+      parts.renders.stop();
+      parts.configs.stop();
+    }
+  }
+
+  if (!leaderElection) return lead;
+  const lease = managerLease(runtime.client.config, addons.list(), leaderElection === true ? {} : leaderElection);
+  return (signal) => whileLeader(runtime, { lease, signal }, lead);
+}
+
+export interface ManagerComponentOptions extends Omit<ManagerOptions, "fixed"> {
+  connection: ConnectionConfig;
+  /** Pass an AddonSet to add, replace and remove addons while the manager runs. */
+  addons: readonly AgentAddon[] | AddonSet;
+}
+
+/** A manager for a supervisor to run. A replica that stands by is ready too. */
+export function managerComponent({ connection, addons, ...options }: ManagerComponentOptions): Component {
+  const set = addons instanceof AddonSet ? addons : new AddonSet(addons);
+  return {
+    name: "manager",
+    run: ({ signal, ready, ...context }) =>
+      withRuntime(connection, { ...context, userAgent: MANAGER_USER_AGENT }, async (runtime) => {
+        const run = await prepareManager(runtime, set, { ...options, fixed: set !== addons });
+        await runtime.informers.start(signal);
+        ready();
+        await run(signal);
+      }),
+  };
+}

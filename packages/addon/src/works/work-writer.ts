@@ -1,0 +1,85 @@
+import {
+  ADDON_NAME_LABEL,
+  CONFIG_SPEC_HASH_ANNOTATION,
+  describe,
+  isDeleting,
+  jsonEqual,
+  keyOf,
+  ManifestWork,
+  specHash,
+  SpokewiseError,
+  type ObjectMeta,
+} from "@spokewise/api";
+import { ignoreExisting, ignoreNotFound, type Informer, type KubeClient } from "@spokewise/kube";
+
+/** Ours are set, and what other tools have added stays. */
+function metadataFor(current: ObjectMeta, wanted: ObjectMeta): Partial<ObjectMeta> {
+  const { [CONFIG_SPEC_HASH_ANNOTATION]: outdated, ...annotations } = current.annotations ?? {};
+  return {
+    labels: { ...current.labels, ...wanted.labels },
+    annotations: { ...annotations, ...wanted.annotations },
+    ownerReferences: wanted.ownerReferences ?? [],
+  };
+}
+
+/** Writes works, and sends nothing for one that is as wanted. */
+export class WorkWriter {
+  /** Works whose spec the hub stored differently from how we sent it, as with defaults, and what we had sent. */
+  readonly #restated = new Map<string, string>();
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly works: Informer<ManifestWork>,
+  ) {}
+
+  async write(wanted: ManifestWork, signal: AbortSignal): Promise<void> {
+    const cached = this.works.get(wanted.metadata);
+    const stored = await (cached ? this.#update(cached, wanted, signal) : this.#create(wanted, signal));
+    if (stored === cached) return;
+    if (jsonEqual(stored.spec, wanted.spec)) this.forget(stored);
+    else this.#restated.set(keyOf(stored.metadata), this.#pairing(stored, wanted));
+  }
+
+  async remove(work: ManifestWork, signal: AbortSignal): Promise<void> {
+    if (isDeleting(work)) return;
+    const preconditions = { uid: work.metadata.uid };
+    await this.client.delete(ManifestWork, work.metadata, { preconditions, signal }).catch(ignoreNotFound);
+  }
+
+  forget({ metadata }: ManifestWork): void {
+    this.#restated.delete(keyOf(metadata));
+  }
+
+  #pairing({ metadata }: ManifestWork, wanted: ManifestWork): string {
+    return `${metadata.uid}/${metadata.generation}/${specHash(wanted)}`;
+  }
+
+  async #create(wanted: ManifestWork, signal: AbortSignal): Promise<ManifestWork> {
+    const created = await this.client.create(ManifestWork, wanted, { signal }).catch(ignoreExisting);
+    if (created) return created;
+    // A work that has lost its label is not in the cache.
+    const existing = await this.client.get(ManifestWork, wanted.metadata, { signal });
+    const owner = existing.metadata.labels?.[ADDON_NAME_LABEL];
+    if (!owner || owner === wanted.metadata.labels?.[ADDON_NAME_LABEL]) return this.#update(existing, wanted, signal);
+    throw new SpokewiseError(
+      "WORK_NAME_TAKEN",
+      `${describe(wanted)} belongs to addon "${owner}". Rename one of the two.`,
+    );
+  }
+
+  // A JSON patch, because a merge patch drops the nulls in manifests. It needs no resourceVersion, as the spec is ours
+  // alone, and so it never conflicts with the agent's status.
+  async #update(current: ManifestWork, wanted: ManifestWork, signal: AbortSignal): Promise<ManifestWork> {
+    const patch: object[] = Object.entries(metadataFor(current.metadata, wanted.metadata))
+      .filter(([field, value]) => {
+        const present = current.metadata[field as keyof ObjectMeta];
+        return !jsonEqual(present ?? (Array.isArray(value) ? [] : {}), value);
+      })
+      .map(([field, value]) => ({ op: "add", path: `/metadata/${field}`, value }));
+    const restated = this.#restated.get(keyOf(current.metadata));
+    const same = jsonEqual(current.spec, wanted.spec) || (restated && restated === this.#pairing(current, wanted));
+    if (!same) patch.push({ op: "add", path: "/spec", value: wanted.spec });
+    if (patch.length === 0) return current;
+    return this.client.patch(ManifestWork, current.metadata, patch, { type: "json", signal });
+  }
+}
