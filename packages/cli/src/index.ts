@@ -1,16 +1,19 @@
 // Command files import only commander and types at the top, and load the rest when they run, so `--help` is quick.
 import { Command } from "commander";
 import { agentCommand } from "./commands/agent.js";
+import { devCommand } from "./commands/dev.js";
 import { hubCommand } from "./commands/hub.js";
-import { packageVersion } from "./package-root.js";
+import { managerCommand } from "./commands/manager.js";
+import { packageManifest } from "./package-root.js";
 
 function program(): Command {
   const root = new Command("spokewise")
     .description("Deliver addons from a hub to a fleet of Kubernetes clusters.")
-    .version(packageVersion())
+    .version(packageManifest().version)
     .showHelpAfterError("Run with --help for usage.");
   const groups = {
-    "Run a part of the fleet:": [hubCommand(), agentCommand()],
+    "Write an addon:": [devCommand()],
+    "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {
     for (const command of commands) root.addCommand(command.copyInheritedSettings(root).helpGroup(heading));

@@ -9,5 +9,10 @@ function findRoot(folder: URL): URL {
 /** The folder of the installed package, or of the clone. */
 export const packageRoot: URL = findRoot(new URL(".", import.meta.url));
 
-export const packageVersion = (): string =>
-  (JSON.parse(readFileSync(new URL("package.json", packageRoot), "utf8")) as { version: string }).version;
+export interface PackageManifest {
+  version: string;
+  exports: Record<string, string>;
+}
+
+export const packageManifest = (): PackageManifest =>
+  JSON.parse(readFileSync(new URL("package.json", packageRoot), "utf8")) as PackageManifest;

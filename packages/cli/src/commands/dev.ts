@@ -1,0 +1,29 @@
+import { Command, InvalidArgumentError } from "commander";
+import { parseDuration } from "@spokewise/api/duration";
+import type { DevOptions } from "../dev/run-dev.js";
+
+/** Each cluster takes about 400 MiB, so a slip of the finger must not start hundreds. */
+const MAX_CLUSTERS = 20;
+
+function clusterCount(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_CLUSTERS) return Number(text);
+  throw new InvalidArgumentError(`Give a number from 1 to ${MAX_CLUSTERS}.`);
+}
+
+function duration(text: string): string {
+  if (parseDuration(text)) return text;
+  throw new InvalidArgumentError("Give a duration such as 90s or 5m.");
+}
+
+export function devCommand(): Command {
+  return new Command("dev")
+    .description("Try addons on a throwaway fleet on this machine, reloading them as you save")
+    .argument(
+      "[addon-file...]",
+      "modules whose default export is an addon or a list of them; the hello example if none",
+    )
+    .option("--clusters <n>", "how many spokes to start", clusterCount, 2)
+    .option("--once", "exit 0 as soon as every addon is Available on every spoke, or 1 with the reason why not")
+    .option("--timeout <duration>", "how long --once waits, after the fleet has started", duration, "1m")
+    .action(async (files: string[], options: DevOptions) => (await import("../dev/run-dev.js")).runDev(files, options));
+}

@@ -1,0 +1,88 @@
+import { join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { concatMap, type Observable } from "rxjs";
+import { messageOf, parseDuration, SpokewiseError } from "@spokewise/api";
+import { abortable } from "@spokewise/kube";
+import { startFleet, type Fleet } from "@spokewise/sandbox";
+import { loadAddonFiles } from "../addon-file.js";
+import { packageRoot } from "../package-root.js";
+import { stopSignal } from "../signals.js";
+import { formatTable, shellWord } from "../terminal.js";
+import { EnabledAddons } from "./enabled-addons.js";
+import { FleetLog } from "./fleet-log.js";
+import { Screen } from "./screen.js";
+import { SourceWatcher } from "./source-watcher.js";
+import { allAvailable } from "./verdict.js";
+
+export interface DevOptions {
+  clusters: number;
+  once?: boolean;
+  timeout: string;
+}
+
+const EXAMPLE = fileURLToPath(new URL("examples/hello/addon.ts", packageRoot));
+
+function welcome({ hub, spokes }: Fleet, logFile: string): string {
+  const kubectl = ({ kubeconfig }: { kubeconfig: string }, args: string): string =>
+    `  kubectl --kubeconfig ${shellWord(kubeconfig)} ${args}`;
+  return [
+    "\nThe control planes are real. Each spoke's node is simulated: pods get a status, but no container runs.",
+    "\nKubeconfigs and log:",
+    formatTable([...[hub, ...spokes].map(({ name, kubeconfig }) => [`  ${name}`, kubeconfig]), ["  log", logFile]]),
+    "\nWorth trying:",
+    kubectl(hub, "get managedclusteraddons,manifestworks -A"),
+    kubectl(spokes[0] ?? hub, "get deployments,pods,configmaps -A"),
+    "",
+  ].join("\n");
+}
+
+function reloadOnSave(saved$: Observable<void>, reload: () => Promise<void>, screen: Screen): Promise<void> {
+  const reloadOnce = (): Promise<void> =>
+    reload().then(
+      () => screen.note(`Reloaded at ${new Date().toLocaleTimeString()}.`, "dim"),
+      (error: unknown) => screen.note(`${messageOf(error)}\nThe last good version keeps running.`, "red"),
+    );
+  return saved$.pipe(concatMap(reloadOnce)).forEach(() => {});
+}
+
+export async function runDev(named: string[], { clusters, once, timeout }: DevOptions): Promise<void> {
+  const files = named.length > 0 ? named : [relative(".", EXAMPLE)];
+  const [screen, log] = [new Screen(), new FleetLog()];
+  const watcher = once
+    ? undefined
+    : new SourceWatcher((error) => screen.note(`Cannot watch for saves: ${messageOf(error)}`, "red"));
+  const load = (): ReturnType<typeof loadAddonFiles> => loadAddonFiles(files, (path) => watcher?.add(path));
+  const addons = await load();
+  const signal = stopSignal();
+  let fleet: Fleet | undefined;
+
+  async function develop(running: Fleet): Promise<void> {
+    const logFile = join(running.hub.dir, "spokewise.log");
+    log.open(logFile);
+    const enabled = await EnabledAddons.start(running, addons);
+    screen.note(welcome(running, logFile));
+    const showing = enabled.rows$.subscribe((rows) => signal.aborted || screen.show(rows));
+    if (watcher) {
+      screen.note(`Save ${files.join(" or ")} to render again. Ctrl-C stops the fleet and removes it.\n`);
+      return reloadOnSave(watcher.saved$, async () => enabled.replace(await load()), screen);
+    }
+    await allAvailable(enabled.rows$, () => enabled.rows(), parseDuration(timeout) ?? 0).finally(() => {
+      showing.unsubscribe();
+      screen.show(enabled.rows());
+    });
+  }
+
+  try {
+    fleet = await startFleet({ spokes: clusters, logger: log.logger, signal, onProgress: (line) => screen.note(line) });
+    await abortable(Promise.race([develop(fleet), fleet.failed.then((error) => Promise.reject(error))]), signal);
+  } catch (error) {
+    if (!signal.aborted) {
+      process.stderr.write(log.earlyProblems().join(""));
+      throw error;
+    }
+    if (once) throw new SpokewiseError("INTERRUPTED", "Stopped before every addon was Available.");
+  } finally {
+    screen.freeze();
+    await Promise.all([watcher?.close(), fleet?.stop()]);
+  }
+}
