@@ -1,25 +1,7 @@
 // YAML as kubectl reads it: version 1.1 (`yes` is true, `0644` is octal), but dates and `22:22` stay text.
-import { isNode, LineCounter, parseAllDocuments, stringify, type Document, type ScalarTag, type Tags } from "yaml";
+import { isNode, LineCounter, parseAllDocuments, stringify, visit, type Document, type YAMLError } from "yaml";
 import { messageOf, SpokewiseError } from "@spokewise/api";
-
-const numeric = (tag: string, test: RegExp, resolve: (text: string) => number): ScalarTag => ({
-  tag: `tag:yaml.org,2002:${tag}`,
-  default: true,
-  test,
-  resolve: (text) => resolve(text.replaceAll("_", "")),
-});
-
-const OCTAL = numeric("int", /^0o[0-7_]+$/, (text) => parseInt(text.slice(2), 8));
-const FLOAT = numeric("float", /^[-+]?(\.[0-9]+|[0-9][0-9_]*(\.[0-9_]*)?)([eE][-+]?[0-9]+)?$/, Number);
-
-function kubectlTags(tags: Tags): Tags {
-  const kept = tags.filter((tag) => {
-    if (typeof tag === "string") return true;
-    if (tag.tag.endsWith(":timestamp") || ("format" in tag && tag.format === "TIME")) return false;
-    return !tag.tag.endsWith(":float") || ("test" in tag && tag.test?.test(".inf"));
-  });
-  return [...kept, OCTAL, FLOAT];
-}
+import { ESCAPED_TEXT, kubectlTags, NUMBERS } from "./yaml-tags.js";
 
 export interface YamlDocument {
   value: unknown;
@@ -38,27 +20,93 @@ function offsetOf(document: Document, path: readonly (string | number)[]): numbe
   return path.length > 0 ? offsetOf(document, path.slice(0, -1)) : 0;
 }
 
-/** The documents of a YAML or JSON text, without the empty ones. Errors give `source` and the line. */
-export function parseYaml(text: string, source: string): YamlDocument[] {
+/** The offset of the first alias to nothing, which is how an unquoted `*.example.com` reads. */
+function danglingAlias(document: Document): number | undefined {
+  let offset: number | undefined;
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document)) offset ??= alias.range?.[0];
+    },
+  });
+  return offset;
+}
+
+/** An unclosed quotation is noticed where it is cut off, but the line to correct is where it opens. */
+function errorOffset(documents: Document[], { message, pos: [end] }: YAMLError): number {
+  let offset = end;
+  if (!message.startsWith("Missing closing")) return offset;
+  for (const document of documents) {
+    visit(document, {
+      Scalar(_, { range }) {
+        if (range?.[1] === end) offset = Math.min(offset, range[0]);
+      },
+    });
+  }
+  return offset;
+}
+
+// The library's messages go on to quote the source, which may be a Secret or a kubeconfig.
+const withoutSource = (message: string): string =>
+  message.replace(/(: |(?<=escape sequence|directive|character) (?!must)).*/s, "");
+
+interface Parsed {
+  text: string;
+  documents: Document[];
+  lineAt: (offset: number) => number;
+  error?: YAMLError;
+}
+
+function parse(text: string): Parsed {
   const lineCounter = new LineCounter();
-  // Pretty errors quote the source, which may be a Secret or a kubeconfig.
-  const options = {
+  const documents = parseAllDocuments(text, {
     version: "1.1",
     uniqueKeys: false,
     customTags: kubectlTags,
+    resolveKnownTags: false,
     prettyErrors: false,
     logLevel: "error",
-  } as const;
-  return parseAllDocuments(text, { ...options, lineCounter }).flatMap((document) => {
-    const lineOf: YamlDocument["lineOf"] = (path = []) => lineCounter.linePos(offsetOf(document, path)).line;
-    const [error] = document.errors;
-    // What follows a colon in the library's messages is a piece of the source too.
-    if (error) throw invalid(source, lineCounter.linePos(error.pos[0]).line, error.message.replace(/: .*/s, ""));
+    lineCounter,
+  });
+  const error = documents.find(({ errors }) => errors.length > 0)?.errors[0];
+  return { text, documents, lineAt: (offset) => lineCounter.linePos(offset).line, error };
+}
+
+const MAX_REINDENTED_LINES = 200;
+
+/** The text with the line indented at which a quotation or bracket was cut short, if that is what the error says. */
+function reindented({ text, error }: Parsed): string | undefined {
+  if (!error || !/^Missing closing|sufficiently indented/.test(error.message)) return undefined;
+  const end = error.pos[0];
+  const lineStart = text.lastIndexOf("\n", end - 1) + 1;
+  const from = text.slice(lineStart, end).trim() ? end : lineStart - 1;
+  const next = from + text.slice(from).search(/(?<=\n).*\S|$/);
+  if (/^(---|\.\.\.)(\s|$)|^$/.test(text.slice(next, next + 4))) return undefined;
+  return text.slice(0, next) + " ".repeat(64) + text.slice(next);
+}
+
+/** kubectl lets quoted text and brackets go on at any indentation. Spaces mean nothing there, so we can add them. */
+function parseLeniently(text: string): Parsed {
+  const original = parse(text);
+  let parsed = original;
+  for (let lines = 0; parsed.error; lines++) {
+    const repaired = lines < MAX_REINDENTED_LINES ? reindented(parsed) : undefined;
+    if (repaired === undefined) return original;
+    parsed = parse(repaired);
+  }
+  return parsed;
+}
+
+/** The documents of a YAML or JSON text, without the empty ones. Errors give `source` and the line. */
+export function parseYaml(text: string, source: string): YamlDocument[] {
+  const { documents, lineAt, error } = parseLeniently(text);
+  if (error) throw invalid(source, lineAt(errorOffset(documents, error)), withoutSource(error.message));
+  return documents.flatMap((document) => {
+    const lineOf: YamlDocument["lineOf"] = (path = []) => lineAt(offsetOf(document, path));
     try {
       const value: unknown = document.toJS({ maxAliasCount: 10_000 });
       return value == null ? [] : [{ value, lineOf }];
     } catch (cause) {
-      throw invalid(source, lineOf(), messageOf(cause));
+      throw invalid(source, lineAt(danglingAlias(document) ?? offsetOf(document, [])), withoutSource(messageOf(cause)));
     }
   });
 }
@@ -67,10 +115,14 @@ export function parseYaml(text: string, source: string): YamlDocument[] {
 export function formatYaml(documents: readonly unknown[]): string {
   const options = {
     version: "1.1",
-    compat: "core",
+    compat: NUMBERS,
+    customTags: (tags) => [
+      ESCAPED_TEXT,
+      ...tags.filter((tag) => typeof tag === "string" || !tag.tag.endsWith(":merge")),
+    ],
     aliasDuplicateObjects: false,
     lineWidth: 0,
     directives: false,
-  } as const;
+  } satisfies Parameters<typeof stringify>[2];
   return documents.map((document) => stringify(document, options)).join("---\n");
 }
