@@ -8,6 +8,7 @@ import type {
   ManifestConfig,
   ResourceIdentifier,
 } from "@spokewise/api";
+import type { ValuesDeclaration } from "./values/declaration.js";
 
 /** What is known about an addon on one cluster before its namespace and values are worked out. */
 export interface ClusterContext {
@@ -27,6 +28,8 @@ export interface ClusterContext {
 export interface RenderContext<Values = Record<string, unknown>> extends ClusterContext {
   /** The namespace to install the agent in. */
   namespace: string;
+  /** The Secret in that namespace with the agent's hub kubeconfig, if the addon has a `registration`. */
+  hubKubeconfigSecret?: string;
   values: Values;
   /** Aborts at the render's time limit, or when its result is no longer wanted. */
   signal: AbortSignal;
@@ -84,6 +87,9 @@ export interface AgentAddon<Values = Record<string, unknown>> {
    * is removed from the cluster. If it throws, the addon's status says so and the cluster keeps what it has.
    */
   manifests(context: RenderContext<Values>): readonly object[] | Promise<readonly object[]>;
+
+  /** Where `context.values` come from, and the schema that they must satisfy. `defineAddon` infers their type. */
+  values?: ValuesDeclaration;
 
   /** `WorkloadAvailability` by default. */
   health?: Health;

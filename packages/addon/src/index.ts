@@ -5,3 +5,6 @@ export { AddonSet, assertAddon } from "./manager/addon-set.js";
 export { hostingClusterName } from "./manager/hosting.js";
 export { managerComponent, managerLease, prepareManager, type ManagerOptions } from "./manager/run-manager.js";
 export { planDelivery, type Delivery, type Shipment } from "./works/delivery.js";
+export { SOURCE_CHANNEL } from "./render/source.js";
+export { applyDeploymentConfig, type DeploymentTarget } from "./values/deployment-config.js";
+export { podSpecsOf, withItem, type PodSpecSite } from "./values/pod-specs.js";

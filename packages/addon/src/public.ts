@@ -11,3 +11,18 @@ export type {
   RenderContext,
 } from "./agent-addon.js";
 export { AddonManager, BaseAddonManager, type AddonManagerOptions } from "./manager/addon-manager.js";
+export { goTemplates } from "./render/go-templates.js";
+export { helmChart, type HelmChartOptions } from "./render/helm-chart.js";
+export type { Renderer } from "./render/renderer.js";
+export { yamlFolder } from "./render/yaml-folder.js";
+export type { ValueFunction, ValuesContext, ValuesDeclaration, ValuesOf } from "./values/declaration.js";
+export { defineAddon } from "./values/define-addon.js";
+export {
+  configVariables,
+  flatConfigValues,
+  imageValue,
+  nodePlacementValues,
+  proxyValues,
+  resourceValues,
+  valuesAnnotation,
+} from "./values/sources.js";

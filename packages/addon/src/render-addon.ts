@@ -15,6 +15,8 @@ import {
 import type { AgentAddon, ClusterContext } from "./agent-addon.js";
 import { configKindsOf, isOfKind, sameType } from "./configs/kinds.js";
 import { toManifests } from "./manifests/validate.js";
+import { applyDeploymentConfig } from "./values/deployment-config.js";
+import { resolveValues } from "./values/resolve.js";
 
 export interface RenderInput {
   cluster: ManagedCluster;
@@ -35,8 +37,9 @@ export interface Rendered {
 /** The addon's code gets copies, since the originals belong to caches that every cluster shares. */
 export function clusterContext(agent: AgentAddon, input: RenderInput): ClusterContext {
   const { cluster, addon, hostingCluster, configs: objects = [] } = structuredClone(input);
+  const takes = (kind: Kind<KubeObject>): boolean => configKindsOf(agent).some((each) => sameType(each, kind));
   function configs<T extends KubeObject>(kind: Kind<T>): T[] {
-    if (configKindsOf(agent).some((each) => sameType(each, kind))) {
+    if (takes(kind)) {
       return objects.filter((object): object is T => isOfKind(object, kind));
     }
     const message = `${kind.kind} is not a config of addon "${agent.name}". Add it to the addon's \`configs\`.`;
@@ -47,7 +50,7 @@ export function clusterContext(agent: AgentAddon, input: RenderInput): ClusterCo
     addon,
     installMode: hostingCluster ? "Hosted" : "Default",
     hostingCluster,
-    deploymentConfig: agent.deploymentConfig ? configs(AddOnDeploymentConfig)[0] : undefined,
+    deploymentConfig: takes(AddOnDeploymentConfig) ? configs(AddOnDeploymentConfig)[0] : undefined,
     configs,
   };
 }
@@ -71,7 +74,12 @@ export async function renderAddon(
 ): Promise<Rendered> {
   const known = clusterContext(agent, input);
   const context = { ...known, namespace: installNamespace(agent, known) };
-  const manifests = toManifests(await agent.manifests({ ...context, values: {}, signal }));
+  const hubKubeconfigSecret =
+    "registration" in agent && agent.registration ? `${agent.name}-hub-kubeconfig` : undefined;
+  const values = await resolveValues(agent.values, { ...context, hubKubeconfigSecret, signal });
+  const written = toManifests(await agent.manifests({ ...context, hubKubeconfigSecret, values, signal }));
+  const target = { addonName: agent.name, config: context.deploymentConfig, cluster: context.cluster };
+  const manifests = agent.deploymentConfig ? applyDeploymentConfig(written, target) : written;
   const { manifestConfigs = [] } = agent;
   return {
     namespace: context.namespace,

@@ -100,14 +100,15 @@ function manifestsIn(json: unknown, position: string): Manifest[] {
   return [manifest];
 }
 
+/** One object, or the items of a List. `position` names it in errors if it has no name. */
+export const manifestsAt = (given: unknown, position: string): Manifest[] =>
+  manifestsIn(toPlainJson(given ?? null, rejecter(given, position)), position);
+
 /** What an addon returned, as plain manifests. Anything doubtful is refused, since leaving it out would delete it. */
 export function toManifests(returned: unknown): Manifest[] {
   if (!Array.isArray(returned)) {
     const got = returned === null ? "null" : typeof returned;
     throw invalidManifest(`\`manifests\` must return an array of objects, not ${got}. Return [] to deliver nothing.`);
   }
-  return Array.from(returned as unknown[]).flatMap((given, index) => {
-    const position = `manifests[${index}]`;
-    return manifestsIn(toPlainJson(given ?? null, rejecter(given, position)), position);
-  });
+  return Array.from(returned as unknown[]).flatMap((given, index) => manifestsAt(given, `manifests[${index}]`));
 }

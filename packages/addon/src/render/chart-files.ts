@@ -1,0 +1,61 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { gunzip } from "node:zlib";
+import { messageOf } from "@spokewise/api";
+import { decodeText } from "@spokewise/kube";
+import { invalidSource, type Files, type Snapshot } from "./source.js";
+
+const MAX_UNPACKED_BYTES = 100 * 2 ** 20;
+
+/** The files of a packaged chart, without the folder that holds them all. */
+export async function unpack(archive: Buffer, path: string): Promise<Files> {
+  const { extract } = await import("tar-stream");
+  const files = new Map<string, Buffer>();
+  try {
+    const entries = extract();
+    entries.end(await promisify(gunzip)(archive, { maxOutputLength: MAX_UNPACKED_BYTES }));
+    for await (const entry of entries) {
+      const chunks: Buffer[] = [];
+      for await (const chunk of entry) chunks.push(chunk as Buffer);
+      const parts = entry.header.name.split(/[\\/]/).filter((part) => part && part !== ".");
+      if (parts.includes("..")) throw new Error("it names a file outside itself");
+      if (entry.header.type === "file" && parts.length > 1) files.set(parts.slice(1).join("/"), Buffer.concat(chunks));
+    }
+  } catch (cause) {
+    const remedy = "Name the chart's folder, or an archive from `helm package`";
+    throw invalidSource(`${path} is not a packaged chart: ${messageOf(cause)}. ${remedy}.`, cause);
+  }
+  // Packaging has applied it already.
+  files.delete(".helmignore");
+  return files;
+}
+
+// What Helm itself parses. Other files reach templates through `.Files`, byte for byte.
+const PARSED =
+  /^(charts\/[^/]+\/)*((templates|crds)\/.*\.(ya?ml|json|tpl)|(Chart|values|requirements)\.yaml|values\.schema\.json|\.helmignore)$/;
+
+/** A chart's files as Helm should see them: plain UTF-8, however they were saved. */
+export async function chartFiles({ path, isFolder, files: read }: Snapshot): Promise<Files> {
+  const files = isFolder ? read : await unpack(Buffer.concat([...read.values()]), path);
+  if (!files.has("Chart.yaml")) throw invalidSource(`${path} has no Chart.yaml. Name the folder that holds it.`);
+  const clean = (name: string, bytes: Buffer): Buffer =>
+    PARSED.test(name) ? Buffer.from(decodeText(bytes, join(path, name))) : bytes;
+  return new Map([...files].map(([name, bytes]) => [name, clean(name, bytes)]));
+}
+
+/** The text of every file, those in packaged subcharts included. */
+export async function textsOf(files: Files, path: string): Promise<string[]> {
+  const texts = [...files].map(async ([name, bytes]) =>
+    /(^|\/)charts\/[^/]+\.tgz$/.test(name)
+      ? textsOf(await unpack(bytes, join(path, name)), join(path, name))
+      : [bytes.toString()],
+  );
+  return (await Promise.all(texts)).flat();
+}
+
+export function digestOf(files: Files): string {
+  const hash = createHash("sha256");
+  for (const [name, bytes] of files) hash.update(`${name}\0${bytes.length}\0`).update(bytes);
+  return hash.digest("hex");
+}

@@ -1,0 +1,74 @@
+import { execFile } from "node:child_process";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { availableParallelism, tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { goJson, messageOf, SpokewiseError, type JsonObject } from "@spokewise/api";
+import { jsonAsYaml } from "@spokewise/kube/files/yaml-tags";
+import { RequestLimiter } from "@spokewise/kube/http/request-limiter";
+import { ensurePrograms } from "@spokewise/kube/programs/index";
+import type { Files } from "./source.js";
+
+const DEFAULT_TIMEOUT_SECONDS = 20;
+const MAX_OUTPUT_BYTES = 64 * 2 ** 20;
+
+export interface HelmCall {
+  files: Files;
+  /** Names the chart in messages. */
+  path: string;
+  release: string;
+  flags: string[];
+  values: JsonObject;
+  timeoutSeconds?: number;
+}
+
+export interface HelmOutput {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+const limiter = new RequestLimiter(Math.min(8, availableParallelism()));
+
+async function writeFiles(folder: string, files: Files): Promise<void> {
+  const folders = new Set([...files.keys()].map((name) => dirname(join(folder, name))));
+  for (const path of folders) await mkdir(path, { recursive: true });
+  for (const [name, bytes] of files) await writeFile(join(folder, name), bytes);
+}
+
+function execute(helm: string, home: string, call: HelmCall, signal: AbortSignal): Promise<HelmOutput> {
+  const { path, release, flags, values, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = call;
+  const args = ["template", ...flags, "--values=-", "--", release, "./chart"];
+  // With an empty home and no other variables, Helm finds no kubeconfig, plugins or registry logins.
+  const env = { PATH: process.env.PATH, HOME: home, KUBECONFIG: join(home, "none"), HELM_PLUGINS: join(home, "none") };
+  const limits = { timeout: Math.min(Math.ceil(timeoutSeconds * 1000), 2 ** 31 - 1), maxBuffer: MAX_OUTPUT_BYTES };
+  return new Promise((resolve, reject) => {
+    const options = { cwd: home, env, signal, killSignal: "SIGKILL", ...limits } as const;
+    const child = execFile(helm, args, options, (error, stdout, stderr) => {
+      if (signal.aborted) return reject(signal.reason as Error);
+      if (!error || typeof error.code === "number") return resolve({ ok: !error, stdout, stderr });
+      if (error.killed && !error.code) {
+        const message = `Helm took more than ${timeoutSeconds} s to render ${path}. Look for a loop without end, or raise \`timeoutSeconds\`.`;
+        return reject(new SpokewiseError("HELM_TIMEOUT", message));
+      }
+      const reason = error.signal ? `it was ended by ${error.signal}` : messageOf(error);
+      reject(new SpokewiseError("HELM_FAILED", `Cannot run ${helm} on ${path}: ${reason}.`));
+    });
+    // Helm does not read its input when it cannot load the chart, and its exit status says so.
+    child.stdin?.on("error", () => undefined).end(`${jsonAsYaml(goJson(values))}\n`);
+  });
+}
+
+/** Runs `helm template` on a private copy of the chart. Values go to its input, so never to disk or a process list. */
+export async function runHelm(call: HelmCall, signal: AbortSignal): Promise<HelmOutput> {
+  const { helm } = await ensurePrograms(["helm"], { signal });
+  return limiter.run(async () => {
+    signal.throwIfAborted();
+    const home = await mkdtemp(join(tmpdir(), "spokewise-helm-"));
+    try {
+      await writeFiles(join(home, "chart"), call.files);
+      return await execute(helm, home, call, signal);
+    } finally {
+      await rm(home, { recursive: true, force: true, maxRetries: 2 });
+    }
+  });
+}

@@ -1,0 +1,37 @@
+import type { Static } from "typebox";
+import type { RenderContext } from "../agent-addon.js";
+
+/** What values are worked out from: all of a render's context but the values. */
+export type ValuesContext = Omit<RenderContext, "values">;
+
+/** Gives some of the values for one cluster. Errors call it by its name, if it has one. */
+export type ValueFunction = (context: ValuesContext) => object | undefined | Promise<object | undefined>;
+
+export type ValueSource = ValueFunction | Record<string, unknown>;
+
+export interface ValuesDeclaration<Schema extends object = object> {
+  /** A JSON Schema for an object, written out or built with TypeBox. It gives the values' type and their defaults. */
+  schema?: Schema;
+  /** Over the schema's defaults and under everything else, so the fleet's operators can override them. */
+  defaults?: ValueSource;
+  /** Where values come from, weakest first. `[configVariables, valuesAnnotation]` by default. */
+  from?: readonly ValueSource[];
+}
+
+type Defaulted<Properties> = {
+  [Key in keyof Properties]: Properties[Key] extends { default: unknown } ? Key : never;
+}[keyof Properties];
+
+/** A property that has a default is always there, whether or not the schema requires it. */
+type Filled<Schema, T> = Schema extends { properties: infer Properties }
+  ? T extends object
+    ? { [Key in keyof T]: Key extends keyof Properties ? Filled<Properties[Key], T[Key]> : T[Key] } & {
+        [Key in Defaulted<Properties> & keyof T]-?: Filled<Properties[Key], Exclude<T[Key], undefined>>;
+      }
+    : T
+  : T;
+
+/** The type of the values that a schema describes. */
+export type ValuesOf<Schema extends object> = object extends Schema
+  ? Record<string, unknown>
+  : Filled<Schema, Static<Schema>>;
