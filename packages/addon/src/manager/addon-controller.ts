@@ -28,7 +28,10 @@ export function addonController(parts: ManagerParts): Controller {
   const watched$: Observable<string> = merge(
     hub.addons.changes$.pipe(map(({ object }) => keyOf(object.metadata))),
     keysOf(hub.works, addonKeyOf),
-    keysOf(hub.clusters, ({ metadata: { name } }) => [...keysFor(hub.addons.list(name)), ...reconciler.hostedOn(name)]),
+    keysOf(hub.clusters, ({ metadata: { name } }) => [
+      ...keysFor(hub.addons.list(name)),
+      ...reconciler.guests.of(name),
+    ]),
     definitions$,
     configs.changes$.pipe(mergeMap((topic) => keysFor(byConfig.get(topic)))),
     renders.finished$,

@@ -5,16 +5,18 @@ import {
   HOOK_PROGRESS_ANNOTATION,
   isDeleting,
   isRecord,
+  parseKey,
   timestamp,
   type ManagedClusterAddOn,
   type ManifestWork,
 } from "@spokewise/api";
 import type { Delivery } from "../works/delivery.js";
 import { NO_PROGRESS, planHooks, type HookProgress } from "../works/hooks.js";
-import { hookWorkName, SIDES, type Side } from "../works/names.js";
+import { hookWorkName, isWorkOf, SIDES, type Side } from "../works/names.js";
 import { installationOf, workFor, type Destination } from "../works/plan-works.js";
 import type { WorkWriter } from "../works/work-writer.js";
 import { refusalOf, removeWorks } from "./deploy.js";
+import type { HubView } from "./hub-view.js";
 import { HOOK_FINALIZERS, type Pass } from "./pass.js";
 import { isOffline } from "./report-health.js";
 
@@ -125,4 +127,17 @@ export async function runHooks(
       ? { status: "False", reason: "HookManifestIsNotCompleted", message: outstanding.join(" ") }
       : { status: "True", reason: "HookManifestIsCompleted", message: "The pre-delete hooks have succeeded." }),
   });
+}
+
+/** Removes the works that outlived their addon because it could not own them. The garbage collector does the rest. */
+export async function sweep(hub: HubView, writer: WorkWriter, key: string, signal: AbortSignal): Promise<void> {
+  const ref = parseKey(key);
+  const installation = { cluster: ref.namespace ?? "", addon: ref.name };
+  const hook = hookWorkName(installation, "managed");
+  const unowned = hub.worksByAddon
+    .get(key)
+    .filter((work) => !isDeleting(work) && !work.metadata.ownerReferences?.length)
+    .filter((work) => isWorkOf(work, installation, "hosting") || work.metadata.name === hook);
+  if (unowned.length === 0 || (await hub.addons.exists(ref, signal))) return;
+  for (const work of unowned) await writer.remove(work, signal);
 }

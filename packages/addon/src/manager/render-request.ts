@@ -7,6 +7,7 @@ import {
 } from "@spokewise/api";
 import type { AgentAddon } from "../agent-addon.js";
 import type { ConfigRevision } from "../configs/resolve.js";
+import type { RenderInput } from "../render-addon.js";
 
 /** Everything that a render depends on. */
 export interface RenderRequest {
@@ -16,6 +17,13 @@ export interface RenderRequest {
   hostingCluster?: ManagedCluster;
   configs: readonly ConfigRevision[];
 }
+
+export const inputOf = ({ cluster, addon, hostingCluster, configs }: RenderRequest): RenderInput => ({
+  cluster,
+  addon,
+  hostingCluster,
+  configs: configs.map(({ object }) => object),
+});
 
 function clusterFacts({ metadata, spec, status }: ManagedCluster, addon: string): unknown {
   // This label follows the addon's own health, so it is an effect of the render and no cause.

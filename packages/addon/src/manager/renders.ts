@@ -6,7 +6,7 @@ import { abortable, backoffMs, type Runtime } from "@spokewise/kube";
 import { INVALID_MANIFEST } from "../manifests/validate.js";
 import { renderAddon } from "../render-addon.js";
 import { planDelivery, type Delivery } from "../works/delivery.js";
-import { sameRequest, type RenderRequest } from "./render-request.js";
+import { inputOf, sameRequest, type RenderRequest } from "./render-request.js";
 
 export type RenderState =
   | { state: "running" }
@@ -25,9 +25,9 @@ interface Entry {
 const RETRY = { firstMs: 1000, maxMs: 300_000 };
 const RENDER_TIMEOUT = "RENDER_TIMEOUT";
 
-async function deliveryFor({ agent, configs, ...input }: RenderRequest, signal: AbortSignal): Promise<Delivery> {
-  const rendered = await renderAddon(agent, { ...input, configs: configs.map(({ object }) => object) }, signal);
-  return planDelivery(agent, rendered, input.hostingCluster ? "Hosted" : "Default");
+async function deliveryFor(request: RenderRequest, signal: AbortSignal): Promise<Delivery> {
+  const rendered = await renderAddon(request.agent, inputOf(request), signal);
+  return planDelivery(request.agent, rendered, request.hostingCluster ? "Hosted" : "Default");
 }
 
 /** The latest render of each addon on each cluster, by the addon's key. */

@@ -13,8 +13,8 @@ import { planAvailability, planDegraded, ROLLOUT_FAILED } from "../health/availa
 import { healthOf } from "../health/probes.js";
 import { judgeWorkloads } from "../health/workloads.js";
 import type { Delivery } from "../works/delivery.js";
-import type { Destination } from "../works/plan-works.js";
 import { deployWorks } from "./deploy.js";
+import type { Site } from "./hosting.js";
 import type { Pass } from "./pass.js";
 
 export const isOffline = (cluster: ManagedCluster | undefined): boolean =>
@@ -41,19 +41,18 @@ function runCheck(pass: Pass, cluster: ManagedCluster, health: HealthCheck, resu
 /** Judges what was delivered and not what was rendered, so health stays current while a render fails or waits. */
 export function reportHealth(
   pass: Pass,
-  cluster: ManagedCluster,
-  destinations: readonly Destination[],
+  { cluster, hosting, destinations }: Site,
   delivery: Delivery | undefined,
 ): void {
-  const { clusters, clock } = pass.hub;
+  const { clock } = pass.hub;
   const health = healthOf(pass.agent);
   pass.status.healthCheck = { mode: health === "Lease" ? "Lease" : "Customized" };
   // The hub reports an offline cluster's addons as Unknown, and old reports must not overwrite that.
   if (isOffline(cluster)) return;
 
   const works = destinations.flatMap((each) => deployWorks(pass, each)).filter((work) => !isDeleting(work));
-  const offlineHost = destinations.find((each) => isOffline(clusters.get({ name: each.cluster })));
-  const workloads = offlineHost ? [] : judgeWorkloads(health, works, clock.now());
+  const noHost = hosting && (!hosting.cluster || isOffline(hosting.cluster));
+  const workloads = noHost ? [] : judgeWorkloads(health, works, clock.now());
   for (const { failsAt = Infinity } of workloads) pass.wakeAt(failsAt);
   pass.expectsMore ||= workloads.some(({ rollout }) => rollout === "silent" || rollout === "stale");
 
@@ -62,14 +61,12 @@ export function reportHealth(
   else if (pass.condition(ADDON_DEGRADED)?.reason === ROLLOUT_FAILED) pass.removeCondition(ADDON_DEGRADED);
 
   if (health === "None" || health === "Lease") return;
-  if (offlineHost) {
-    const message = `The hosting cluster "${offlineHost.cluster}" is unreachable.`;
-    return pass.setCondition({
-      type: ADDON_AVAILABLE,
-      status: "Unknown",
-      reason: "HostingClusterUnreachable",
-      message,
-    });
+  if (noHost) {
+    const [status, reason, problem] = hosting.cluster
+      ? (["Unknown", "HostingClusterUnreachable", "unreachable"] as const)
+      : (["False", "HostingClusterInvalid", "not available to host it"] as const);
+    const message = `The addon is to run on cluster "${hosting.name}", which is ${problem}.`;
+    return pass.setCondition({ type: ADDON_AVAILABLE, status, reason, message });
   }
   const available = planAvailability({
     health,

@@ -4,6 +4,7 @@ import {
   isDeleting,
   isRecord,
   WORK_APPLIED,
+  WORK_COMPLETE,
   type FeedbackRule,
   type Manifest,
   type ManifestWork,
@@ -54,6 +55,8 @@ const specFor = (hooks: readonly Manifest[]): ManifestWorkSpec => ({
     feedbackScrapeType: "Watch",
     // Jobs and Pods are all but immutable, and an update would only be refused.
     updateStrategy: { type: "CreateOnly" },
+    // Once a hook is Complete, the agent does not create it again if something cleans it up.
+    conditionRules: [{ condition: WORK_COMPLETE, type: "WellKnownConditions" }],
   })),
 });
 

@@ -34,7 +34,9 @@ export class WorkWriter {
 
   async write(wanted: ManifestWork, signal: AbortSignal): Promise<void> {
     const cached = this.works.get(wanted.metadata);
-    const stored = await (cached ? this.#update(cached, wanted, signal) : this.#create(wanted, signal));
+    // The cache can still have a work that was deleted a moment ago.
+    const updated = cached && (await this.#update(cached, wanted, signal).catch(ignoreNotFound));
+    const stored = updated ?? (await this.#create(wanted, signal));
     if (stored === cached) return;
     if (jsonEqual(stored.spec, wanted.spec)) this.forget(stored);
     else this.#restated.set(keyOf(stored.metadata), this.#pairing(stored, wanted));
