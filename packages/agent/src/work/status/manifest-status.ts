@@ -20,6 +20,11 @@ export const CONTESTED = "Contested";
 
 export const isRuleCondition = ({ reason }: ConditionUpdate): boolean => reason.startsWith("ConditionRule");
 
+/** Of two conditions of one type the later counts, which is how a rule redefines Available. */
+export const distinct = (updates: readonly ConditionUpdate[]): ConditionUpdate[] => [
+  ...new Map(updates.map((update) => [update.type, update])).values(),
+];
+
 export const condition = (
   type: string,
   status: Condition["status"],
@@ -87,11 +92,14 @@ function ruleConditions(
   const earlier = previous?.conditions.filter(isRuleCondition) ?? [];
   const isDone = ({ type, status }: ConditionUpdate): boolean => type === WORK_COMPLETE && status === "True";
   if (!slot.place) return earlier.filter(isDone);
-  return applicableRules(slot.place.target.settings.conditionRules, slot.names).map(
-    ({ condition: type }) =>
-      earlier.find((each) => each.type === type && (isDone(each) || unread !== undefined)) ??
-      condition(type, "Unknown", "ConditionRuleNotEvaluated", "There is no object to evaluate"),
-  );
+  const rules = applicableRules(slot.place.target.settings.conditionRules, slot.names);
+  return rules
+    .filter((rule) => rule.condition !== WORK_AVAILABLE)
+    .map(
+      ({ condition: type }) =>
+        earlier.find((each) => each.type === type && (isDone(each) || unread !== undefined)) ??
+        condition(type, "Unknown", "ConditionRuleNotEvaluated", "There is no object to evaluate"),
+    );
 }
 
 export function manifestStatus(
@@ -126,7 +134,7 @@ export function manifestStatus(
   ];
   return {
     resourceMeta: resourceMetaOf(slot),
-    conditions: mergeConditions(earlier, updates, { now, remove }),
+    conditions: mergeConditions(earlier, distinct(updates), { now, remove }),
     statusFeedback: values.length > 0 ? { values } : {},
   };
 }

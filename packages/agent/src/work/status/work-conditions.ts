@@ -8,7 +8,7 @@ import {
   type ManifestStatus,
 } from "@spokewise/api";
 import { findCondition, type ConditionUpdate } from "@spokewise/kube";
-import { condition, CONTESTED, isRuleCondition } from "./manifest-status.js";
+import { condition, CONTESTED, distinct, isRuleCondition } from "./manifest-status.js";
 
 export const PRUNING = "Pruning";
 const NAMED = 5;
@@ -70,11 +70,11 @@ function aggregated(manifests: readonly ManifestStatus[], type: string): Conditi
 export function workConditions(manifests: readonly ManifestStatus[], obstacles: readonly string[]): ConditionUpdate[] {
   const contests = having(manifests, CONTESTED, "True");
   const ruled = manifests.flatMap(({ conditions }) => conditions.filter(isRuleCondition).map(({ type }) => type));
-  return [
+  return distinct([
     ...applied(manifests),
     available(manifests),
     ...(contests.length > 0 ? [condition(CONTESTED, "True", "RepairsSlowed", summary(contests))] : []),
     ...(obstacles.length > 0 ? [condition(PRUNING, "True", "WaitingForDeletion", summary(obstacles))] : []),
     ...[...new Set(ruled)].map((type) => aggregated(manifests, type)),
-  ];
+  ]);
 }
