@@ -1,11 +1,12 @@
 import { constants } from "node:os";
+import { childController } from "@spokewise/kube/abort";
 
 /** npm passes a terminal's Ctrl-C on to its child, which has just had it from the terminal too. */
 const ECHO_MS = 500;
 
 /** Aborts on SIGINT, SIGTERM or SIGHUP, so that the command can stop in order. A second signal exits at once. */
 export function stopSignal(): AbortSignal {
-  const stopping = new AbortController();
+  const stopping = childController();
   let firstAt = Infinity;
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
     process.on(name, () => {

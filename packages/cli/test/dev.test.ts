@@ -35,7 +35,7 @@ const map = (name, text) =>
 test("--once brings the example to both spokes, exits 0 and leaves nothing", async () => {
   const run = dev("once", ["--once"]);
   const { status, stdout, stderr } = await run.exited;
-  expect([status, stderr]).toEqual([0, expect.not.stringContaining("error")]);
+  expect([status, stderr]).toEqual([0, ""]);
   for (const pattern of [/spoke-1 +hello +Available/, /spoke-2 +hello +Available/, /simulated/])
     expect(stdout).toMatch(pattern);
   expect(run.leftovers()).toEqual([]);

@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+
 /** Resolves when `signal` aborts. */
 export function whenAborted(signal: AbortSignal): Promise<void> {
   if (signal.aborted) return Promise.resolve();
@@ -25,8 +27,10 @@ export async function abortable<T>(promise: Promise<T>, signal: AbortSignal | un
  * A controller that also aborts when `parent` does. Abort it when done, which unlinks it:
  * `AbortSignal.any` would leak a little memory per call for as long as the parent lives.
  */
-export function childController(parent: AbortSignal | undefined): AbortController {
+export function childController(parent?: AbortSignal): AbortController {
   const child = new AbortController();
+  // Every request in flight listens, and Node takes more than ten listeners for a leak.
+  setMaxListeners(0, child.signal);
   onAbort(
     child.signal,
     onAbort(parent, () => child.abort(parent?.reason)),

@@ -1,7 +1,6 @@
-import { setMaxListeners } from "node:events";
 import { mergeMap, retry, tap, type Observable } from "rxjs";
 import { codeOf, keyOf, SpokewiseError, type KubeObject } from "@spokewise/api";
-import { whenAborted } from "../abort.js";
+import { childController, whenAborted } from "../abort.js";
 import type { Backoff } from "../backoff.js";
 import type { Informer } from "../cache/informer.js";
 import { pause } from "../clock.js";
@@ -88,8 +87,7 @@ export async function runControllers(
   controllers: readonly Controller[],
   signal: AbortSignal,
 ): Promise<void> {
-  const inFlight = new AbortController();
-  setMaxListeners(0, inFlight.signal);
+  const inFlight = childController();
   const running = controllers.map((controller) => {
     const logger = runtime.logger.child({ controller: controller.name });
     const queue = queueFor(controller, runtime, logger, inFlight.signal);
