@@ -1,3 +1,5 @@
+export * from "./cluster-identity.js";
+export * from "./cluster-set-membership.js";
 export { convertAddon } from "./conversion/convert.js";
 export * from "./core-kinds.js";
 export { isDnsLabel, isDnsSubdomain } from "./dns-name.js";
@@ -17,3 +19,5 @@ export * from "./names/placement.js";
 export * from "./names/spokewise.js";
 export * from "./names/work.js";
 export * from "./object.js";
+export * from "./policy-rule.js";
+export * from "./quantity.js";

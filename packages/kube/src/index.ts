@@ -12,6 +12,7 @@ export * from "./config/kubeconfig.js";
 export * from "./control/controller.js";
 export * from "./control/leader-election.js";
 export * from "./control/supervisor.js";
+export * from "./control/triggers.js";
 export type { Discovery } from "./discovery.js";
 export * from "./files/state-folder.js";
 export * from "./files/text.js";

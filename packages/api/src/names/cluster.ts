@@ -48,3 +48,10 @@ export const GLOBAL_CLUSTER_SET = "global";
 // Condition types of a ManagedClusterSet and of its binding.
 export const CLUSTER_SET_EMPTY = "ClusterSetEmpty";
 export const CLUSTER_SET_BOUND = "Bound";
+
+/** Members of this group may ask to join. */
+export const BOOTSTRAP_GROUP = "system:bootstrappers:managedcluster";
+/** What a `leaseDurationSeconds` of 0 stands for. */
+export const DEFAULT_LEASE_SECONDS = 60;
+/** How many renewals in a row a cluster or an addon may miss before it counts as silent. */
+export const MISSED_RENEWALS = 5;

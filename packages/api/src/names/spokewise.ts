@@ -6,3 +6,10 @@ export const MANAGED_BY_SPOKEWISE = "spokewise";
 export const REVISION_ANNOTATION = "spokewise.io/revision";
 /** On a ManagedClusterAddOn that is being deleted: which pre-delete hooks have succeeded, and when to retry the rest. */
 export const HOOK_PROGRESS_ANNOTATION = "spokewise.io/pre-delete-progress";
+
+/** On a ManagedCluster that is being deleted, "true" makes the hub stop waiting for the spoke to clean up. */
+export const FORCE_DETACH_ANNOTATION = "spokewise.io/force-detach";
+/** On a ManagedCluster, the UID of the one signing request that auto-accept gave its name to. */
+export const ACCEPTED_REQUEST_ANNOTATION = "spokewise.io/accepted-request";
+/** The AddOnPlacementScore in which an agent publishes how much of its cluster is unused. */
+export const FREE_CAPACITY_SCORE = "free-capacity";

@@ -1,0 +1,25 @@
+// A cluster's name becomes a namespace, a group and part of role names, so not every name will do.
+import { isDnsLabel } from "./dns-name.js";
+import { MANAGED_CLUSTERS_GROUP, SUBJECT_PREFIX } from "./names/cluster.js";
+
+/** Names that would collide with a shared role, a group, or a namespace that is not a cluster's. */
+export const RESERVED_CLUSTER_NAMES =
+  "^(work|registration|managed-clusters|cluster|addon|default|kube-.*|open-cluster-management(-.*)?)$";
+
+/** Why `name` cannot name a cluster, or undefined if it can. */
+export function clusterNameProblem(name: string): string | undefined {
+  if (!isDnsLabel(name))
+    return `"${name}" cannot name a cluster. Use at most 63 lower-case letters, digits and inner hyphens.`;
+  if (new RegExp(RESERVED_CLUSTER_NAMES).test(name))
+    return `"${name}" is reserved for a shared role, group or namespace of the hub. Choose another cluster name.`;
+  return undefined;
+}
+
+/** The group that holds a cluster's rights on the hub. */
+export const clusterGroup = (cluster: string): string => `${SUBJECT_PREFIX}${cluster}`;
+
+/** The subject of the client certificate of a cluster's agent. */
+export const clusterSubject = (cluster: string, agent: string): { commonName: string; organizations: string[] } => ({
+  commonName: `${clusterGroup(cluster)}:${agent}`,
+  organizations: [clusterGroup(cluster), MANAGED_CLUSTERS_GROUP],
+});

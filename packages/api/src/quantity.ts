@@ -1,0 +1,32 @@
+// Kubernetes quantities, such as 500m or 16Gi. They are added as whole billionths, so that sums are exact.
+const QUANTITY = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|([numkMGTPE])|[eE]([+-]?\d{1,2}))?$/;
+const BINARY = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
+const DECIMAL: Record<string, number> = { n: -9, u: -6, m: -3, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
+const UNIT = 10n ** 9n;
+
+const binaryFactor = (suffix: string): bigint => 1024n ** BigInt(BINARY.indexOf(suffix) + 1);
+
+function billionths(quantity: string | number): bigint | undefined {
+  const match = QUANTITY.exec(String(quantity));
+  if (!match) return undefined;
+  const [, sign, whole = "", fraction = "", binary = "", decimal = "", exponent = "0"] = match;
+  const digits = BigInt(`${sign}${whole}${fraction}`) * binaryFactor(binary);
+  const shift = 9 + (DECIMAL[decimal] ?? Number(exponent)) - fraction.length;
+  return shift >= 0 ? digits * 10n ** BigInt(shift) : digits / 10n ** BigInt(-shift);
+}
+
+/** The number that a quantity stands for, or undefined if it is none. */
+export function parseQuantity(quantity: string | number): number | undefined {
+  const amount = billionths(quantity);
+  return amount === undefined ? undefined : Number(amount) / Number(UNIT);
+}
+
+/** The sum as a quantity, with a binary suffix if a term had one. Terms that are no quantity count as nothing. */
+export function sumQuantities(quantities: readonly (string | number)[]): string {
+  const sum = quantities.reduce((total, quantity) => total + (billionths(quantity) ?? 0n), 0n);
+  if (sum % UNIT !== 0n) return sum % 1_000_000n === 0n ? `${sum / 1_000_000n}m` : `${sum}n`;
+  const whole = sum / UNIT;
+  const binary = whole !== 0n && quantities.some((quantity) => String(quantity).endsWith("i"));
+  const suffix = (binary && BINARY.findLast((each) => whole % binaryFactor(each) === 0n)) || "";
+  return `${whole / binaryFactor(suffix)}${suffix}`;
+}
