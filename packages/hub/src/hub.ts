@@ -10,8 +10,9 @@ import {
 } from "@spokewise/kube";
 import { addonOwnershipController } from "./addon-ownership/controller.js";
 import { installHub } from "./install/install-hub.js";
+import { registrationControllers, type RegistrationOptions } from "./registration/index.js";
 
-export interface HubOptions {
+export interface HubOptions extends RegistrationOptions {
   connection: ConnectionConfig;
   /** Applies the hub's CRDs, roles and policies first. */
   install?: boolean;
@@ -21,18 +22,19 @@ export interface HubOptions {
 
 const LEASE = { namespace: HUB_NAMESPACE, name: "spokewise-hub" };
 
-function hubControllers(runtime: Runtime): Controller[] {
-  return [addonOwnershipController(runtime)];
+function hubControllers(runtime: Runtime, options: HubOptions): Controller[] {
+  return [...registrationControllers(runtime, options), addonOwnershipController(runtime)];
 }
 
 /** The parts of the hub process, for a supervisor to run. */
-export function hubComponents({ connection, install = false, leaderElection = true }: HubOptions): Component[] {
+export function hubComponents(options: HubOptions): Component[] {
+  const { connection, install = false, leaderElection = true } = options;
   const controllers: Component = {
     name: "hub",
     run: ({ signal, ready, ...context }) =>
       withRuntime(connection, { ...context, userAgent: "spokewise-hub" }, async (runtime) => {
         if (install) await installHub(runtime, signal);
-        const all = hubControllers(runtime);
+        const all = hubControllers(runtime, options);
         // A replica that stands by keeps its caches warm, so it is ready and takes over without a list.
         await runtime.informers.start(signal);
         ready();

@@ -7,12 +7,21 @@ export function hubCommand(): Command {
     description: "Run the hub's controllers",
     settings: {
       install: { type: "switch", default: false, description: "apply the hub's CRDs, roles and policies first" },
+      "auto-accept": {
+        type: "list",
+        description: "accept new clusters without an administrator when these users or groups ask",
+      },
       "state-dir": STATE_DIR,
       "leader-election": LEADER_ELECTION,
     },
     async components(values, { connection }) {
       const { hubComponents } = await import("@spokewise/hub");
-      return hubComponents({ connection, install: values.install, leaderElection: values["leader-election"] });
+      return hubComponents({
+        connection,
+        install: values.install,
+        autoAccept: values["auto-accept"],
+        leaderElection: values["leader-election"],
+      });
     },
   });
 }

@@ -1,0 +1,53 @@
+// What one cluster is granted on the hub. Stock agents check for each of these rights, so none can be left out.
+import {
+  allow,
+  CLUSTER_GROUP,
+  CLUSTER_NAME_LABEL,
+  clusterGroup,
+  READ_VERBS,
+  REGISTER_GROUP,
+  WORK_FINALIZER,
+  type ClusterRole,
+  type ClusterRoleBinding,
+  type ObjectMeta,
+  type ObjectRef,
+  type RoleBinding,
+} from "@spokewise/api";
+import { CLUSTER_ROLE_PREFIX, grant, REGISTRATION_ROLE, WORK_ROLE } from "../../install/roles.js";
+
+export type Grant<T> = Omit<T, "apiVersion" | "kind">;
+
+export interface Grants {
+  role: Grant<ClusterRole>;
+  roleBinding: Grant<ClusterRoleBinding>;
+  registration: Grant<RoleBinding>;
+  work: Grant<RoleBinding>;
+}
+
+/** A cluster that is not accepted keeps a role with which it can only watch for being accepted again. */
+export function grantsOf(cluster: string, accepted: boolean): Grants {
+  const name = CLUSTER_ROLE_PREFIX + cluster;
+  const groups = [clusterGroup(cluster), `open-cluster-management:${cluster}`];
+  const labelled = (ref: ObjectRef): ObjectMeta => ({ ...ref, labels: { [CLUSTER_NAME_LABEL]: cluster } });
+  const rules = accepted
+    ? [
+        allow("certificates.k8s.io", ["certificatesigningrequests"], ["create", ...READ_VERBS]),
+        allow(REGISTER_GROUP, ["managedclusters/clientcertificates"], ["renew"]),
+        allow(CLUSTER_GROUP, ["managedclusters"], [...READ_VERBS, "update"], [cluster]),
+        allow(CLUSTER_GROUP, ["managedclusters/status"], ["patch", "update"], [cluster]),
+      ]
+    : [allow(CLUSTER_GROUP, ["managedclusters"], READ_VERBS, [cluster])];
+  return {
+    role: { metadata: labelled({ name }), rules },
+    roleBinding: { metadata: labelled({ name }), ...grant(name, groups) },
+    registration: {
+      metadata: labelled({ namespace: cluster, name: `${name}:registration` }),
+      ...grant(REGISTRATION_ROLE, groups),
+    },
+    work: {
+      // If someone deletes the namespace, the finalizer lets the spoke go on to finalize its works.
+      metadata: { ...labelled({ namespace: cluster, name: `${name}:work` }), finalizers: [WORK_FINALIZER] },
+      ...grant(WORK_ROLE, groups),
+    },
+  };
+}

@@ -1,0 +1,66 @@
+import { filter, merge } from "rxjs";
+import {
+  ACCEPTED_REQUEST_ANNOTATION,
+  AUTO_ACCEPTED_ANNOTATION,
+  CertificateSigningRequest,
+  ManagedCluster,
+  timestamp,
+} from "@spokewise/api";
+import { ignoreNotFound, keysOf, type Controller, type Runtime } from "@spokewise/kube";
+import { labelledCluster, type Caches } from "../caches.js";
+import { approved, isPending, readJoinRequest } from "./join-request.js";
+import { decide } from "./plan.js";
+
+const REASON = "AutoApprovedByHubCSRApprovingController";
+
+/** Approves renewals, and first requests from the users and groups in `autoAccept`. It never denies. */
+export function approvalController(runtime: Runtime, caches: Caches, autoAccept: readonly string[]): Controller {
+  const { client, clock, logger } = runtime;
+  const { clusters, namespaces, requests, requestsByCluster } = caches;
+  const pendingOf = (name: string): CertificateSigningRequest[] => requestsByCluster.get(name).filter(isPending);
+
+  // The write is guarded by the cluster's version, so of two requests for one name only one can get it.
+  async function accept(
+    cluster: ManagedCluster,
+    request: CertificateSigningRequest,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const annotations = {
+      ...cluster.metadata.annotations,
+      [ACCEPTED_REQUEST_ANNOTATION]: request.metadata.uid ?? "",
+      [AUTO_ACCEPTED_ANNOTATION]: timestamp(clock.now()),
+    };
+    const spec = { ...cluster.spec, hubAcceptsClient: true };
+    await client.update(
+      ManagedCluster,
+      cluster,
+      { ...cluster, metadata: { ...cluster.metadata, annotations }, spec },
+      { signal },
+    );
+    logger.info({ cluster: cluster.metadata.name, user: request.spec.username }, "accepted the cluster automatically");
+  }
+
+  return {
+    name: "cluster-approval",
+    keys$: merge(keysOf(requests, labelledCluster), keysOf(clusters)).pipe(
+      filter((name) => pendingOf(name).length > 0),
+    ),
+    async reconcile(name, { signal }) {
+      for (const request of pendingOf(name)) {
+        const asked = await readJoinRequest(request);
+        const cluster = clusters.get({ name });
+        if (!asked || !cluster) continue;
+        const [siblings, namespace] = [requestsByCluster.get(name), namespaces.get({ name })];
+        const decision = decide({ request, renewal: asked.renewal, cluster, siblings, namespace, autoAccept });
+        if (decision === "leave") continue;
+        if (decision === "accept") await accept(cluster, request, signal);
+        const message = asked.renewal
+          ? "An accepted cluster renews its certificate."
+          : "The hub accepts this requester's clusters.";
+        await client
+          .replace(CertificateSigningRequest, approved(request, REASON, message), { subresource: "approval", signal })
+          .catch(ignoreNotFound);
+      }
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import {
+  clusterGroup,
+  clusterNameProblem,
+  codeOf,
+  KUBE_CLIENT_SIGNER,
+  MANAGED_CLUSTERS_GROUP,
+  type CertificateSigningRequest,
+} from "@spokewise/api";
+import { labelledCluster } from "../caches.js";
+
+/** A signing request for exactly the identity of one cluster's agent. */
+export interface JoinRequest {
+  cluster: string;
+  agent: string;
+  /** Whether that same agent asks, under the certificate that it holds. */
+  renewal: boolean;
+}
+
+export const isApproved = ({ status }: CertificateSigningRequest): boolean =>
+  status?.conditions?.some(({ type }) => type === "Approved") ?? false;
+
+export const isPending = ({ status }: CertificateSigningRequest): boolean =>
+  !status?.conditions?.some(({ type }) => ["Approved", "Denied", "Failed"].includes(type));
+
+/** What a request asks for, or undefined if that is anything but the identity of the cluster it is labelled for. */
+export async function readJoinRequest(request: CertificateSigningRequest): Promise<JoinRequest | undefined> {
+  const cluster = labelledCluster(request);
+  const { signerName, username, groups = [] } = request.spec;
+  if (!cluster || clusterNameProblem(cluster) || signerName !== KUBE_CLIENT_SIGNER) return undefined;
+
+  const { parseCsr } = await import("@spokewise/kube/certificates");
+  const subject = await parseCsr(Buffer.from(request.spec.request, "base64").toString()).catch((error: unknown) => {
+    if (codeOf(error) !== "CSR_INVALID") throw error;
+  });
+  if (!subject?.signatureValid) return undefined;
+
+  const group = clusterGroup(cluster);
+  const asked = new Set(subject.organizations.filter((each) => each !== MANAGED_CLUSTERS_GROUP));
+  const agent = subject.commonName.startsWith(`${group}:`) ? subject.commonName.slice(group.length + 1) : "";
+  if (asked.size !== 1 || !asked.has(group) || !/^[^:]+$/.test(agent)) return undefined;
+  return { cluster, agent, renewal: username === subject.commonName && groups.includes(group) };
+}
+
+/** The request as it is sent to the `approval` subresource. */
+export const approved = (
+  request: CertificateSigningRequest,
+  reason: string,
+  message: string,
+): CertificateSigningRequest => ({
+  ...request,
+  status: {
+    ...request.status,
+    conditions: [...(request.status?.conditions ?? []), { type: "Approved", status: "True", reason, message }],
+  },
+});

@@ -1,0 +1,59 @@
+import {
+  ADDON_NAME_LABEL,
+  CertificateSigningRequest,
+  CLUSTER_LEASE,
+  CLUSTER_NAME_LABEL,
+  Lease,
+  ManagedCluster,
+  ManagedClusterAddOn,
+  ManagedClusterSet,
+  ManagedClusterSetBinding,
+  ManifestWork,
+  Namespace,
+  type KubeObject,
+  type LabelSelector,
+} from "@spokewise/api";
+import type { Index, Informer, Informers } from "@spokewise/kube";
+
+/** What the registration controllers share. */
+export interface Caches {
+  clusters: Informer<ManagedCluster>;
+  /** Metadata only. */
+  namespaces: Informer<Namespace>;
+  leases: Informer<Lease>;
+  /** The signing requests of clusters, without those of addons. */
+  requests: Informer<CertificateSigningRequest>;
+  requestsByCluster: Index<CertificateSigningRequest>;
+  addons: Informer<ManagedClusterAddOn>;
+  /** Metadata only. */
+  works: Informer<ManifestWork>;
+  sets: Informer<ManagedClusterSet>;
+  setBindings: Informer<ManagedClusterSetBinding>;
+}
+
+/** Selects the signing requests of clusters, without those of addons. */
+export const CLUSTER_REQUESTS: LabelSelector = {
+  matchExpressions: [
+    { key: CLUSTER_NAME_LABEL, operator: "Exists" },
+    { key: ADDON_NAME_LABEL, operator: "DoesNotExist" },
+  ],
+};
+
+/** The cluster that an object is labelled for. Stock hubs give the shared roles an empty label, which names none. */
+export const labelledCluster = (object: KubeObject | undefined): string | undefined =>
+  object?.metadata.labels?.[CLUSTER_NAME_LABEL] || undefined;
+
+export function registrationCaches(informers: Informers): Caches {
+  const requests = informers.of(CertificateSigningRequest, { labelSelector: CLUSTER_REQUESTS });
+  return {
+    clusters: informers.of(ManagedCluster),
+    namespaces: informers.of(Namespace, { metadataOnly: true }),
+    leases: informers.of(Lease, { name: CLUSTER_LEASE }),
+    requests,
+    requestsByCluster: requests.index("cluster", (request) => [labelledCluster(request) ?? ""]),
+    addons: informers.of(ManagedClusterAddOn),
+    works: informers.of(ManifestWork, { metadataOnly: true }),
+    sets: informers.of(ManagedClusterSet),
+    setBindings: informers.of(ManagedClusterSetBinding),
+  };
+}

@@ -1,0 +1,45 @@
+import {
+  ADDON_GROUP,
+  allow,
+  CLUSTER_GROUP,
+  ClusterRole,
+  DEFAULT_CLUSTER_SET,
+  KUBE_CLIENT_SIGNER,
+  READ_VERBS,
+  REGISTER_GROUP,
+  WORK_GROUP,
+  type PolicyRule,
+} from "@spokewise/api";
+import { REGISTRATION_ROLE, WORK_ROLE } from "../install/roles.js";
+
+const WATCH = ["list", "watch"];
+const CERTIFICATES = "certificates.k8s.io";
+
+/** The cluster-wide rights of the registration controllers. They include no Secrets and no `escalate`. */
+export const REGISTRATION_RULES: readonly PolicyRule[] = [
+  allow(CLUSTER_GROUP, ["managedclusters"], [...READ_VERBS, "update", "patch"]),
+  allow(CLUSTER_GROUP, ["managedclusters/status"], ["update", "patch"]),
+  allow(REGISTER_GROUP, ["managedclusters/accept"], ["update"]),
+  allow(CLUSTER_GROUP, ["managedclustersets"], [...WATCH, "create", "patch"]),
+  allow(CLUSTER_GROUP, ["managedclustersets/join"], ["create"], [DEFAULT_CLUSTER_SET]),
+  allow(CLUSTER_GROUP, ["managedclustersetbindings"], WATCH),
+  allow(CLUSTER_GROUP, ["managedclustersets/status", "managedclustersetbindings/status"], ["patch"]),
+  allow("", ["namespaces"], [...WATCH, "create", "patch", "delete"]),
+  // To tell whether a namespace is in use before adopting it.
+  allow("", ["pods", "services"], ["list"]),
+  allow("coordination.k8s.io", ["leases"], [...READ_VERBS, "create", "delete"]),
+  // Kubernetes lets the hub grant only what it holds, which is why it may create requests and renew.
+  allow(CERTIFICATES, ["certificatesigningrequests"], [...READ_VERBS, "create", "delete"]),
+  allow(REGISTER_GROUP, ["managedclusters/clientcertificates"], ["renew"]),
+  allow(CERTIFICATES, ["certificatesigningrequests/approval"], ["update"]),
+  allow(CERTIFICATES, ["signers"], ["approve"], [KUBE_CLIENT_SIGNER]),
+  allow(
+    ClusterRole.group,
+    ["clusterroles", "clusterrolebindings", "rolebindings"],
+    [...WATCH, "create", "patch", "delete"],
+  ),
+  allow(ClusterRole.group, ["clusterroles"], ["bind"], [REGISTRATION_ROLE, WORK_ROLE]),
+  allow(ADDON_GROUP, ["managedclusteraddons"], [...WATCH, "patch", "delete"]),
+  allow(ADDON_GROUP, ["managedclusteraddons/status"], ["patch"]),
+  allow(WORK_GROUP, ["manifestworks"], [...WATCH, "patch", "delete"]),
+];
