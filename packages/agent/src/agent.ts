@@ -1,27 +1,104 @@
-import { withRuntime, type Component, type ConnectionConfig } from "@spokewise/kube";
+import { AGENT_NAMESPACE, clusterNameProblem, ManifestWork, SpokewiseError } from "@spokewise/api";
+import {
+  whenAborted,
+  withRuntime,
+  type Component,
+  type ComponentContext,
+  type ConnectionConfig,
+  type Runtime,
+} from "@spokewise/kube";
+import { externalAddresses } from "./heartbeat/addresses.js";
+import { runHeartbeat } from "./heartbeat/index.js";
+import { joinAndRenew } from "./identity/join.js";
+import { Membership } from "./identity/membership.js";
+import { untilPermitted } from "./identity/permission.js";
 import { installSpoke } from "./install-spoke.js";
 import { runWorkAgent } from "./work/work-agent.js";
 
 export interface AgentOptions {
   spoke: ConnectionConfig;
-  hub: ConnectionConfig;
+  /** Credentials that are already issued. Without them, the agent gets and renews a certificate of its own. */
+  hub?: ConnectionConfig;
+  /** Credentials with which to ask to join. It is called each time they are needed, so that they can be replaced. */
+  bootstrap?: () => ConnectionConfig;
   clusterName: string;
   agentId?: string;
   /** Applies the spoke's CRDs and namespaces first. */
   install?: boolean;
+  /** Where the agent keeps its credentials; `open-cluster-management-agent` by default. */
+  namespace?: string;
+  /** The lifetime to ask for. By default, the signer decides. */
+  certificateSeconds?: number;
+  /** Where others can reach this cluster's API server. */
+  externalUrls?: readonly string[];
+  /** How many claims are reported besides the reserved ones; 20 by default. */
+  maxCustomClaims?: number;
+  /** How often the use of CPU and memory is sampled; 30 s by default. */
+  sampleIntervalMs?: number;
 }
 
-/** The parts of the agent process, for a supervisor to run. */
+/** What a part of the agent that talks to both clusters is given. */
+interface Link {
+  hub: Runtime;
+  spoke: Runtime;
+  agentId?: string;
+}
+
+const USER_AGENT = "spokewise-agent";
+const MIN_CERTIFICATE_SECONDS = 600;
+
+function problemWith({ clusterName, hub, bootstrap, certificateSeconds }: AgentOptions): string | undefined {
+  if (hub && bootstrap)
+    return "Give either --bootstrap-kubeconfig, to join, or --hub-kubeconfig, for credentials that are already issued.";
+  if ((certificateSeconds ?? Infinity) < MIN_CERTIFICATE_SECONDS)
+    return "Kubernetes issues no certificate for under 10 minutes. Give a longer --certificate-lifetime.";
+  return clusterNameProblem(clusterName);
+}
+
+/** The parts of the agent process, for a supervisor to run. Each can fail and restart without the others. */
 export function agentComponents(options: AgentOptions): Component[] {
-  const work: Component = {
-    name: "work",
-    run({ signal, ready, ...context }) {
-      const settings = { ...context, userAgent: "spokewise-agent" };
-      return withRuntime(options.spoke, settings, async (spoke) => {
-        if (options.install) await installSpoke(spoke, signal);
-        await withRuntime(options.hub, settings, (hub) => runWorkAgent({ ...options, hub, spoke }, { signal, ready }));
-      });
-    },
+  const problem = problemWith(options);
+  if (problem) throw new SpokewiseError("SETTING_INVALID", problem, { terminal: true });
+  // A file that is missing or broken is reported now, instead of by a component that keeps restarting.
+  options.bootstrap?.();
+  const { clusterName, namespace = AGENT_NAMESPACE, maxCustomClaims = 20 } = options;
+  const addresses = externalAddresses(options.spoke, options.externalUrls ?? []);
+  const membership = new Membership();
+
+  const credentials: Component = {
+    name: "credentials",
+    run: ({ signal, ready, ...context }) =>
+      withRuntime(options.spoke, { ...context, userAgent: USER_AGENT }, async (spoke) => {
+        if (options.install) await installSpoke(spoke, namespace, signal);
+        membership.access(signal).then(ready, () => {});
+        if (!options.hub) return joinAndRenew(spoke, membership, { ...options, namespace, addresses }, signal);
+        membership.useCredentials({ connection: options.hub, agentId: options.agentId });
+        await whenAborted(signal);
+      }),
   };
-  return [work];
+
+  /** A component that starts once the cluster has credentials. */
+  const linked = (name: string, run: (link: Link, context: ComponentContext) => Promise<void>): Component => ({
+    name,
+    async run(context) {
+      const { connection, agentId } = await membership.access(context.signal);
+      const settings = { ...context, userAgent: USER_AGENT };
+      await withRuntime(options.spoke, settings, (spoke) =>
+        withRuntime(connection, settings, (hub) => run({ hub, spoke, agentId }, context)),
+      );
+    },
+  });
+
+  const heartbeat = linked("heartbeat", (link, { signal, ready }) =>
+    runHeartbeat({ ...options, ...link, addresses, maxCustomClaims, rotation$: membership.rotation$, ready }, signal),
+  );
+
+  // It does not wait for the ManagedCluster, which a stock hub hides from a spoke that still has works to finalize.
+  const work = linked("work", async (link, { signal, ready }) => {
+    const selection = { namespace: clusterName, metadataOnly: true, signal };
+    await untilPermitted(link.hub, () => link.hub.client.list(ManifestWork, selection), signal);
+    await runWorkAgent({ ...options, ...link }, { signal, ready });
+  });
+
+  return [credentials, heartbeat, work];
 }

@@ -1,8 +1,18 @@
 import { agentComponents } from "@spokewise/agent";
-import { CLUSTER_AVAILABLE, CLUSTER_JOINED, ManagedCluster, Namespace } from "@spokewise/api";
+import { BOOTSTRAP_GROUP, CLUSTER_AVAILABLE, ManagedCluster } from "@spokewise/api";
 import { ensurePrograms } from "@spokewise/control-plane";
 import { hubComponents } from "@spokewise/hub";
-import { abortable, childController, Supervisor, type Component, type Logger } from "@spokewise/kube";
+import {
+  abortable,
+  childController,
+  isConditionTrue,
+  loadKubeconfig,
+  Supervisor,
+  waitForObject,
+  type Component,
+  type ConnectionConfig,
+  type Logger,
+} from "@spokewise/kube";
 import { quietLogger, startConnectedCluster, type ConnectedCluster } from "./connected-cluster.js";
 import { startSimulatedNode, type SimulatedNode } from "./simulated-node/index.js";
 
@@ -33,17 +43,11 @@ export interface Fleet {
   stop(): Promise<void>;
 }
 
-async function register({ client }: ConnectedCluster, name: string): Promise<void> {
-  await client.create(Namespace, { metadata: { name } });
-  const cluster = await client.create(ManagedCluster, { metadata: { name }, spec: { hubAcceptsClient: true } });
-  const conditions = [CLUSTER_JOINED, CLUSTER_AVAILABLE].map((type) => ({
-    type,
-    status: "True" as const,
-    reason: "Registered",
-    message: "",
-  }));
-  await client.setConditions(ManagedCluster, cluster, conditions);
-}
+/** The user as whom the fleet's own spokes ask to join. Any other cluster waits to be accepted. */
+const NEWCOMER = "spokewise-sandbox";
+
+const isSchedulable = (cluster: ManagedCluster | undefined): boolean =>
+  isConditionTrue(cluster, CLUSTER_AVAILABLE) && !cluster?.spec?.taints?.length;
 
 export async function startFleet(options: FleetOptions = {}): Promise<Fleet> {
   const { spokes = 2, logger = quietLogger(), onProgress } = options;
@@ -67,19 +71,17 @@ export async function startFleet(options: FleetOptions = {}): Promise<Fleet> {
     return supervisor;
   }
 
-  // The controller manager comes after the CRDs, because its garbage collector looks for new kinds only every 30 s.
-  async function setUp(cluster: ConnectedCluster, components: Component[]): Promise<void> {
-    await runOn(cluster, components);
-    await cluster.startControllers();
-  }
-
+  // Controller managers come after the CRDs, because their garbage collectors look for new kinds only every 30 s.
   async function join(hub: ConnectedCluster, spoke: ConnectedCluster): Promise<Spoke> {
+    const { name, connection } = spoke;
     const node = await startSimulatedNode(spoke, { signal });
-    await register(hub, spoke.name);
-    await setUp(
-      spoke,
-      agentComponents({ spoke: spoke.connection, hub: hub.connection, clusterName: spoke.name, install: true }),
-    );
+    const kubeconfig = await hub.kubeconfigFor({ user: NEWCOMER, groups: [BOOTSTRAP_GROUP] });
+    const bootstrap = (): ConnectionConfig => loadKubeconfig({ kubeconfig });
+    await runOn(spoke, agentComponents({ spoke: connection, bootstrap, clusterName: name, install: true }));
+    await Promise.all([
+      spoke.startControllers(),
+      waitForObject(hub, ManagedCluster, { name }, isSchedulable, { signal, timeoutMs: 120_000, goal: "join" }),
+    ]);
     return { ...spoke, node };
   }
 
@@ -91,8 +93,9 @@ export async function startFleet(options: FleetOptions = {}): Promise<Fleet> {
     const failed = Promise.race([hub, ...others].map((cluster) => cluster.failed));
     void failed.then((error) => starting.abort(error));
 
-    await setUp(hub, hubComponents({ connection: hub.connection, install: true, leaderElection: false }));
-    const joined = await Promise.all(others.map((spoke) => join(hub, spoke)));
+    const settings = { connection: hub.connection, install: true, leaderElection: false, autoAccept: [NEWCOMER] };
+    await runOn(hub, hubComponents(settings));
+    const [, ...joined] = await Promise.all([hub.startControllers(), ...others.map((spoke) => join(hub, spoke))]);
     return { hub, spokes: joined, failed, run: (...components) => runOn(hub, components), stop };
   } catch (error) {
     await stop();

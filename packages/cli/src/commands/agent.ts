@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { serviceCommand, STATE_DIR } from "../service-command.js";
 
-const CLUSTER_NAME = {
+const DNS_LABEL = {
   pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$",
   name: "at most 63 lower-case letters, digits and hyphens",
 };
@@ -15,13 +15,38 @@ export function agentCommand(): Command {
         type: "text",
         placeholder: "name",
         required: true,
-        format: CLUSTER_NAME,
+        format: DNS_LABEL,
         description: "this cluster's name on the hub",
+      },
+      "bootstrap-kubeconfig": {
+        type: "path",
+        description: "credentials with which to ask the hub to join, and to ask again if the certificate has expired",
       },
       "hub-kubeconfig": {
         type: "path",
-        required: true,
-        description: "credentials that the hub has issued to this cluster",
+        description: "credentials that are already issued, in place of joining; the agent does not renew them",
+      },
+      "certificate-lifetime": {
+        type: "duration",
+        description: "lifetime to ask for, 10m or more; otherwise the hub's signer decides",
+      },
+      "external-url": {
+        type: "list",
+        placeholder: "url",
+        format: { pattern: "^https://[^\\s/]\\S*$", name: "an https URL" },
+        description: "where others can reach this cluster's API server",
+      },
+      "max-custom-claims": {
+        type: "count",
+        default: 20,
+        description: "most claims to report besides the reserved ones",
+      },
+      namespace: {
+        type: "text",
+        placeholder: "name",
+        format: DNS_LABEL,
+        default: "open-cluster-management-agent",
+        description: "namespace of the Secret that holds the agent's credentials",
       },
       "agent-id": {
         type: "text",
@@ -36,9 +61,16 @@ export function agentCommand(): Command {
         import("@spokewise/agent"),
         import("@spokewise/kube"),
       ]);
+      const [issued, bootstrap] = [values["hub-kubeconfig"], values["bootstrap-kubeconfig"]];
+      const lifetimeMs = values["certificate-lifetime"];
       return agentComponents({
         spoke: connection,
-        hub: loadKubeconfig({ kubeconfig: values["hub-kubeconfig"] }),
+        hub: issued ? loadKubeconfig({ kubeconfig: issued }) : undefined,
+        bootstrap: bootstrap ? () => loadKubeconfig({ kubeconfig: bootstrap }) : undefined,
+        certificateSeconds: lifetimeMs && Math.round(lifetimeMs / 1000),
+        externalUrls: values["external-url"],
+        maxCustomClaims: values["max-custom-claims"],
+        namespace: values.namespace,
         clusterName: values["cluster-name"],
         agentId: values["agent-id"],
         install: values.install,

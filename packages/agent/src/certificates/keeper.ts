@@ -1,0 +1,86 @@
+import { codeOf, Secret } from "@spokewise/api";
+import { backoffMs, pause, waitForObject, type InformerContext } from "@spokewise/kube";
+import { readCertificate, type Certificate } from "./certificate.js";
+import type { CertificateOrder } from "./order.js";
+import { REQUEST_REFUSED, requestCertificate } from "./request.js";
+import { secretText } from "./secrets.js";
+
+export interface Keeper {
+  spoke: InformerContext;
+  /** Runs one attempt on a connection to the hub. `valid` is the present certificate, unless it has expired. */
+  withHub(
+    attempt: (hub: InformerContext) => Promise<Certificate>,
+    valid: Certificate | undefined,
+  ): Promise<Certificate>;
+  /** Called with a valid certificate found in the Secret, and with each one that is `issued` later. */
+  onCertificate(certificate: Certificate, origin: "stored" | "issued"): void;
+  /** Called after the failure has been logged. The keeper tries again by itself. */
+  onFailure?(error: unknown): void;
+}
+
+/** Waiting starts afresh this often, which picks up a replaced bootstrap token. */
+const ATTEMPT_MS = 300_000;
+const AFTER_ERROR = { firstMs: 500, maxMs: 30_000 };
+const AFTER_REFUSAL = { firstMs: 10_000, maxMs: 3_600_000 };
+const MIN_RENEWAL_INTERVAL_MS = 1000;
+
+function storedIn(secret: Secret | undefined, order: CertificateOrder): Certificate | undefined {
+  const data = secretText(secret);
+  const pair = { certPem: data["tls.crt"] ?? "", keyPem: data["tls.key"] ?? "" };
+  return order.fits(data) ? readCertificate(pair, order.identity) : undefined;
+}
+
+const isTimeout = (error: unknown): boolean => codeOf(error) === "WAIT_TIMEOUT";
+
+/** Keeps a valid certificate in the order's Secret until `signal` aborts. It never rejects. */
+export async function keepCertificate(order: CertificateOrder, keeper: Keeper, signal: AbortSignal): Promise<void> {
+  const { spoke } = keeper;
+  const { clock, logger } = spoke;
+  let held: Certificate | undefined;
+
+  async function restUntil(time: number, secret: Secret | undefined): Promise<void> {
+    const changed = (now: Secret | undefined): boolean =>
+      now?.metadata.resourceVersion !== secret?.metadata.resourceVersion;
+    await waitForObject(spoke, Secret, order.secret, changed, { signal, timeoutMs: time - clock.now() }).catch(
+      (error: unknown) => {
+        if (!isTimeout(error)) throw error;
+      },
+    );
+  }
+
+  async function step(): Promise<void> {
+    const secret = await spoke.client.find(Secret, order.secret, { signal });
+    const stored = storedIn(secret, order);
+    if (stored && stored.certPem !== held?.certPem && stored.notAfter > clock.now())
+      keeper.onCertificate((held = stored), "stored");
+    if (held && held.certPem === stored?.certPem && clock.now() < held.renewAt) return restUntil(held.renewAt, secret);
+
+    const valid = held && held.notAfter > clock.now() ? held : undefined;
+    const timeoutMs = Math.min(ATTEMPT_MS, (valid?.notAfter ?? Infinity) - clock.now());
+    const previous = stored ?? held;
+    held = await keeper.withHub((hub) => requestCertificate(order, { spoke, hub, previous, timeoutMs, signal }), valid);
+    logger.info({ secret: order.secret.name, expires: new Date(held.notAfter).toISOString() }, "got a new certificate");
+    keeper.onCertificate(held, "issued");
+    await pause(clock, MIN_RENEWAL_INTERVAL_MS, signal);
+  }
+
+  let [errors, refusals] = [0, 0];
+  while (!signal.aborted) {
+    try {
+      await step();
+      errors = refusals = 0;
+    } catch (err) {
+      if (signal.aborted) return;
+      const refused = codeOf(err) === REQUEST_REFUSED;
+      const waitMs = refused
+        ? backoffMs(AFTER_REFUSAL, ++refusals)
+        : backoffMs(AFTER_ERROR, isTimeout(err) ? 1 : ++errors);
+      logger.warn(
+        { err, secret: order.secret.name, retryInSeconds: Math.ceil(waitMs / 1000) },
+        "no new certificate yet",
+      );
+      keeper.onFailure?.(err);
+      await pause(clock, waitMs, signal);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+import type { ObjectRef } from "@spokewise/api";
+import type { Identity } from "@spokewise/kube/certificates";
+
+/** A certificate to get from the hub, and the Secret on the spoke that keeps it. */
+export interface CertificateOrder {
+  identity: Identity;
+  signerName: string;
+  /** Asked of the signer, which may give less. Kubernetes refuses under 600. */
+  lifetimeSeconds?: number;
+  /** Starts the name of each signing request. */
+  requestPrefix: string;
+  requestLabels: Record<string, string>;
+  secret: Required<ObjectRef>;
+  /** Put on the Secret, and on the one that holds a pending key. */
+  secretLabels?: Record<string, string>;
+  /** What the Secret holds besides `tls.crt` and `tls.key`. */
+  otherData: Record<string, string>;
+  /** Whether a stored Secret's other keys still fit, which they do not if they are for another hub. */
+  fits(data: Record<string, string>): boolean;
+}

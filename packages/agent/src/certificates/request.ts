@@ -1,0 +1,105 @@
+import { createHash, createPublicKey } from "node:crypto";
+import { CertificateSigningRequest, Secret, SpokewiseError } from "@spokewise/api";
+import { ignoreExisting, waitForObject, type InformerContext } from "@spokewise/kube";
+import { readCertificate, type Certificate } from "./certificate.js";
+import type { CertificateOrder } from "./order.js";
+import { pendingSecretOf, secretText, writeSecret } from "./secrets.js";
+
+/** The `code` of the error for a request that was denied, or that its signer could not fulfil. */
+export const REQUEST_REFUSED = "CERTIFICATE_REFUSED";
+
+export interface Attempt {
+  spoke: InformerContext;
+  hub: InformerContext;
+  /** The certificate that is being replaced, whose key is not used again. */
+  previous?: Certificate;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+const x509 = () => import("@spokewise/kube/certificates");
+
+function publicKeyOf(keyPem: string): Buffer | undefined {
+  try {
+    return createPublicKey(keyPem).export({ type: "spki", format: "der" });
+  } catch {
+    return undefined;
+  }
+}
+
+/** Stored before anything is asked of the hub, so that a restart goes on waiting for the same request. */
+async function pendingKey(order: CertificateOrder, { spoke, previous, signal }: Attempt): Promise<string> {
+  const ref = pendingSecretOf(order);
+  const stored = secretText(await spoke.client.find(Secret, ref, { signal }))["tls.key"];
+  if (stored && stored !== previous?.keyPem && publicKeyOf(stored)) return stored;
+  const keyPem = (await x509()).generateKey();
+  await writeSecret(spoke.client, { ...ref, labels: order.secretLabels }, { "tls.key": keyPem }, signal);
+  return keyPem;
+}
+
+/** The name follows from what is asked, so however often we ask there is one request. */
+async function file(order: CertificateOrder, keyPem: string, { hub, signal }: Attempt): Promise<string> {
+  const { identity, signerName, lifetimeSeconds, requestPrefix, requestLabels } = order;
+  const asked = JSON.stringify([identity, signerName, lifetimeSeconds, publicKeyOf(keyPem)?.toString("hex")]);
+  const name = requestPrefix + createHash("sha256").update(asked).digest("hex").slice(0, 12);
+  if (await hub.client.find(CertificateSigningRequest, { name }, { signal })) return name;
+
+  const { csrPem } = await (await x509()).createCsr({ ...identity, keyPem });
+  const spec = {
+    request: Buffer.from(csrPem).toString("base64"),
+    signerName,
+    usages: ["digital signature", "key encipherment", "client auth"],
+    expirationSeconds: lifetimeSeconds,
+  };
+  await hub.client
+    .create(CertificateSigningRequest, { metadata: { name, labels: requestLabels }, spec }, { signal })
+    .catch(ignoreExisting);
+  return name;
+}
+
+const refusalOf = ({ status }: CertificateSigningRequest) =>
+  status?.conditions?.find(({ type }) => type === "Denied" || type === "Failed");
+
+const isAnswered = (request: CertificateSigningRequest | undefined): boolean =>
+  !request || refusalOf(request) !== undefined || Boolean(request.status?.certificate);
+
+/** Asks the hub for a certificate, or goes on waiting for one asked for earlier, and stores it. */
+export async function requestCertificate(order: CertificateOrder, attempt: Attempt): Promise<Certificate> {
+  const { spoke, hub, timeoutMs, signal } = attempt;
+  const keyPem = await pendingKey(order, attempt);
+  const name = await file(order, keyPem, attempt);
+  hub.logger.info({ request: name }, "waiting for the hub to approve the signing request");
+  const answer = await waitForObject(hub, CertificateSigningRequest, { name }, isAnswered, {
+    signal,
+    timeoutMs,
+    goal: "be approved and signed",
+  });
+  if (!answer)
+    throw new SpokewiseError("REQUEST_GONE", `Signing request "${name}" was deleted before it was answered.`);
+
+  const discardKey = (): Promise<unknown> => spoke.client.delete(Secret, pendingSecretOf(order), { signal });
+  const refuse = async (problem: string): Promise<never> => {
+    await discardKey();
+    throw new SpokewiseError(
+      REQUEST_REFUSED,
+      `Signing request "${name}" ${problem} Another will be made, with a new key.`,
+    );
+  };
+  const refusal = refusalOf(answer);
+  if (refusal)
+    return refuse(
+      `is ${refusal.type} (${refusal.message || refusal.reason || "no reason given"}). Ask the hub's administrator.`,
+    );
+
+  const certPem = Buffer.from(answer.status?.certificate ?? "", "base64").toString();
+  const certificate = readCertificate({ certPem, keyPem }, order.identity, hub.clock.now());
+  if (!certificate) return refuse("was answered with a certificate for another key or subject. Check its signer.");
+  if (certificate.notAfter <= hub.clock.now())
+    return refuse("was answered with a certificate that has expired. If it is new, check this machine's clock.");
+
+  const data = { ...order.otherData, "tls.crt": certPem, "tls.key": keyPem };
+  await writeSecret(spoke.client, { ...order.secret, labels: order.secretLabels }, data, signal);
+  // A key that stays behind is not used again, so this must not cost us the certificate.
+  await discardKey().catch((err: unknown) => spoke.logger.debug({ err }, "the pending key was not removed"));
+  return certificate;
+}

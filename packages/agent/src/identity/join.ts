@@ -1,0 +1,124 @@
+import {
+  CERTIFICATE_ROTATED,
+  CLUSTER_NAME_LABEL,
+  clusterSubject,
+  HUB_KUBECONFIG_SECRET,
+  keyOf,
+  KUBE_CLIENT_SIGNER,
+  messageOf,
+  Namespace,
+  Secret,
+  SpokewiseError,
+  type ClusterClientConfig,
+} from "@spokewise/api";
+import {
+  kubeconfigFromText,
+  statusOf,
+  withRuntime,
+  type ConditionUpdate,
+  type ConnectionConfig,
+  type Runtime,
+} from "@spokewise/kube";
+import type { Certificate } from "../certificates/certificate.js";
+import { keepCertificate, type Keeper } from "../certificates/keeper.js";
+import type { CertificateOrder } from "../certificates/order.js";
+import { secretText } from "../certificates/secrets.js";
+import { announce } from "./announce.js";
+import { hubKubeconfig, isKubeconfigFor } from "./hub-kubeconfig.js";
+import type { Membership } from "./membership.js";
+
+export interface JoinOptions {
+  clusterName: string;
+  agentId?: string;
+  namespace: string;
+  bootstrap?: () => ConnectionConfig;
+  certificateSeconds?: number;
+  addresses: ClusterClientConfig[];
+}
+
+/** The condition that tells how a renewal went, for a cluster or an addon. */
+export function rotationCondition(outcome: { certificate: Certificate } | { error: unknown }): ConditionUpdate {
+  const type = CERTIFICATE_ROTATED;
+  if ("error" in outcome)
+    return { type, status: "False", reason: "ClientCertificateUpdateFailed", message: messageOf(outcome.error) };
+  const message = `The client certificate is valid until ${new Date(outcome.certificate.notAfter).toISOString()}.`;
+  return { type, status: "True", reason: "ClientCertificateUpdated", message };
+}
+
+function noWayIn(problem: string, terminal: boolean): SpokewiseError {
+  const remedy = "Give --bootstrap-kubeconfig to join, or --hub-kubeconfig for credentials that are already issued.";
+  return new SpokewiseError("NO_HUB_CREDENTIALS", `${problem} ${remedy}`, { terminal });
+}
+
+async function prepare({ client }: Runtime, options: JoinOptions, signal: AbortSignal) {
+  const { clusterName, namespace, bootstrap, certificateSeconds } = options;
+  const secret = { namespace, name: HUB_KUBECONFIG_SECRET };
+  const stored = secretText(await client.find(Secret, secret, { signal }));
+  const hub =
+    bootstrap?.() ?? (stored.kubeconfig && kubeconfigFromText(stored.kubeconfig, `Secret "${keyOf(secret)}"`));
+  if (!hub) throw noWayIn(`Secret "${keyOf(secret)}" holds no credentials for a hub.`, true);
+  // The UID of kube-system stays the same for a cluster's life, so a restart before joining asks for the same subject.
+  const agentId =
+    options.agentId ??
+    (stored["agent-name"] ||
+      (await client.get(Namespace, { name: "kube-system" }, { signal })).metadata.uid ||
+      "agent");
+
+  const order: CertificateOrder = {
+    identity: clusterSubject(clusterName, agentId),
+    signerName: KUBE_CLIENT_SIGNER,
+    lifetimeSeconds: certificateSeconds,
+    requestPrefix: `${clusterName}-`,
+    requestLabels: { [CLUSTER_NAME_LABEL]: clusterName },
+    secret,
+    otherData: { kubeconfig: hubKubeconfig(hub), "cluster-name": clusterName, "agent-name": agentId },
+    fits: (data) => isKubeconfigFor(data.kubeconfig, hub),
+  };
+  return { hub, agentId, order };
+}
+
+/** Gets the cluster's certificate and keeps it fresh, until `signal` aborts. */
+export async function joinAndRenew(
+  spoke: Runtime,
+  membership: Membership,
+  options: JoinOptions,
+  signal: AbortSignal,
+): Promise<void> {
+  const { clusterName, bootstrap, addresses } = options;
+  const { hub, agentId, order } = await prepare(spoke, options, signal);
+  const settings = { ...spoke, userAgent: "spokewise-agent" };
+  let joined = false;
+
+  function asNewcomer<T>(use: (hub: Runtime) => Promise<T>): Promise<T> {
+    if (!bootstrap) throw noWayIn("The cluster has no certificate that the hub accepts.", false);
+    return withRuntime({ ...hub, user: bootstrap().user }, settings, async (runtime) => {
+      await announce(runtime.client, clusterName, addresses, signal);
+      return use(runtime);
+    });
+  }
+
+  const keeper: Keeper = {
+    spoke,
+    async withHub(attempt, valid) {
+      if (!valid) return asNewcomer(attempt);
+      return withRuntime(membership.connectionTo(hub), settings, attempt).catch((error: unknown) => {
+        if (statusOf(error) !== 401) throw error;
+        return asNewcomer(attempt);
+      });
+    },
+    onCertificate(certificate, origin) {
+      membership.useCertificate(certificate, hub, agentId);
+      if (joined && origin === "issued") membership.rotation$.next(rotationCondition({ certificate }));
+      // A cluster that was detached asks again when its agent restarts. The bootstrap token may have expired long ago.
+      if (!joined && origin === "stored" && bootstrap)
+        asNewcomer(() => Promise.resolve()).catch((err: unknown) =>
+          spoke.logger.debug({ err }, "did not announce the cluster"),
+        );
+      joined = true;
+    },
+    onFailure(error) {
+      if (joined) membership.rotation$.next(rotationCondition({ error }));
+    },
+  };
+  await keepCertificate(order, keeper, signal);
+}

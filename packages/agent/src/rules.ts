@@ -1,0 +1,22 @@
+// The rights on the spoke that joining and the heartbeat need. Applying ManifestWorks needs its own.
+import { allow, CLUSTER_GROUP, HUB_KUBECONFIG_SECRET, READ_VERBS, type PolicyRule } from "@spokewise/api";
+import { pendingSecretOf } from "./certificates/secrets.js";
+
+const WATCH = ["list", "watch"];
+
+export const HEARTBEAT_RULES: readonly PolicyRule[] = [
+  allow("", ["nodes", "pods"], WATCH),
+  allow("metrics.k8s.io", ["nodes"], ["list"]),
+  allow("", ["namespaces"], [...READ_VERBS, "create", "patch"]),
+  allow(CLUSTER_GROUP, ["clusterclaims"], WATCH),
+  allow("coordination.k8s.io", ["leases"], WATCH),
+  { nonResourceURLs: ["/livez", "/healthz", "/version"], verbs: ["get"] },
+];
+
+const PENDING_SECRET = pendingSecretOf({ secret: { namespace: "", name: HUB_KUBECONFIG_SECRET } }).name;
+
+/** For a Role in the agent's own namespace. */
+export const CREDENTIAL_RULES: readonly PolicyRule[] = [
+  allow("", ["secrets"], [...READ_VERBS, "create", "patch"], [HUB_KUBECONFIG_SECRET]),
+  allow("", ["secrets"], ["get", "create", "patch", "delete"], [PENDING_SECRET]),
+];
