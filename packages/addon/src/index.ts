@@ -1,10 +1,14 @@
 export * from "./public.js";
 export { clusterContext, installNamespace, renderAddon, type Rendered, type RenderInput } from "./render-addon.js";
-export { judgeWorkloads, type WorkloadHealth } from "./health/workloads.js";
+export { judgeWorkload, judgeWorkloads, type WorkloadHealth } from "./health/workloads.js";
+export { AddonResource } from "./manager/addon-resource.js";
 export { AddonSet, assertAddon } from "./manager/addon-set.js";
 export { hostingClusterName } from "./manager/hosting.js";
+export { redact } from "./manager/redact.js";
 export { managerComponent, managerLease, prepareManager, type ManagerOptions } from "./manager/run-manager.js";
 export { planDelivery, type Delivery, type Shipment } from "./works/delivery.js";
+export { addonKeyOf } from "./works/names.js";
+export { currentCondition, feedbackOf, manifestsOf, reportOn } from "./works/reports.js";
 export { SOURCE_CHANNEL } from "./render/source.js";
 export { applyDeploymentConfig, type DeploymentTarget } from "./values/deployment-config.js";
 export { podSpecsOf, withItem, type PodSpecSite } from "./values/pod-specs.js";

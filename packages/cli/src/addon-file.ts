@@ -2,12 +2,10 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { createRequire } from "node:module";
 import { resolve, sep } from "node:path";
 import { createJiti } from "jiti";
-import { AddonSet, type AgentAddon } from "@spokewise/addon";
+import { AddonSet, SOURCE_CHANNEL, type AgentAddon } from "@spokewise/addon";
 import { isRecord, messageOf, SpokewiseError } from "@spokewise/api";
 import { readTextFile } from "@spokewise/kube";
 import { packageManifest, packageRoot } from "./package-root.js";
-
-const SOURCE_CHANNEL = "spokewise:addon-source";
 
 /** Our own entry points, so that an addon file needs no node_modules beside it and shares this process's classes. */
 async function entryPoints(): Promise<Record<string, unknown>> {

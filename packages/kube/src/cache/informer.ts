@@ -46,6 +46,8 @@ export class Informer<T extends KubeObject> {
   readonly #stopped$ = new Subject<void>();
   #started = false;
   #synced = false;
+  /** From when the cache counts as following the server. After a failure, a new watch must first prove itself. */
+  #currentFrom = Infinity;
 
   /** What is cached already, as additions, and then every change. The cache has changed by the time it emits. */
   readonly changes$: Observable<Change<T>> = defer(() =>
@@ -67,6 +69,11 @@ export class Informer<T extends KubeObject> {
   /** Until this is true, an object that is not in the cache may still exist. */
   get synced(): boolean {
     return this.#synced;
+  }
+
+  /** False from a failed list or watch until the informer has caught up again. */
+  get current(): boolean {
+    return this.context.clock.now() >= this.#currentFrom;
   }
 
   get(ref: ObjectRef): T | undefined {
@@ -126,10 +133,12 @@ export class Informer<T extends KubeObject> {
         if (relist) await this.#list(signal);
         relist = false;
         watchedSince = clock.now();
+        this.#currentFrom = Math.min(this.#currentFrom, watchedSince + HEALTHY_MS);
         if (!signal.aborted) await this.#watch();
       } catch (error) {
         if (signal.aborted) return;
         failed = true;
+        this.#currentFrom = Infinity;
         const expired = needsRelist(error);
         relist ||= expired;
         metrics.watchRestart(this.kind.plural, expired ? "expired" : "error");
@@ -154,6 +163,7 @@ export class Informer<T extends KubeObject> {
     }
     const changes = this.#store.listed(objects, resourceVersion);
     this.#synced = true;
+    this.#currentFrom = 0;
     this.#emit(changes);
     this.#attempts.next(undefined);
   }

@@ -45,6 +45,11 @@ export class Informers {
     );
   }
 
+  /** Whether every cache that has been synced still follows the server. */
+  get current(): boolean {
+    return [...this.#informers.values()].every(({ synced, current }) => current || !synced);
+  }
+
   stop(): void {
     this.#state = "stopped";
     for (const informer of this.#informers.values()) informer.stop();

@@ -1,0 +1,73 @@
+import {
+  ADDON_AVAILABLE,
+  ADDON_CONFIGURED,
+  ADDON_DEGRADED,
+  ADDON_HOOK_COMPLETED,
+  ADDON_HOSTING_CLUSTER_VALIDITY,
+  ADDON_HOSTING_MANIFEST_APPLIED,
+  ADDON_MANIFEST_APPLIED,
+  ADDON_PROGRESSING,
+  ADDON_REGISTRATION_APPLIED,
+  ADDON_TOKEN_REFRESHED,
+  CERTIFICATE_ROTATED,
+  isDeleting,
+  type Condition,
+  type ManagedClusterAddOn,
+} from "@spokewise/api";
+import { findCondition } from "@spokewise/kube";
+import { worstFirst, type State } from "./states.js";
+import type { Standing } from "./views.js";
+import type { ManifestStanding } from "./work-standing.js";
+
+export interface AddonFacts {
+  /** Set when the cluster's reports are not current. */
+  unheard?: Standing;
+  /** Whether it has a ClusterManagementAddOn. */
+  defined: boolean;
+  works: readonly ManifestStanding[];
+}
+
+const as = (state: State, condition: Condition | undefined | false): Standing | undefined =>
+  condition
+    ? { state, summary: condition.message || `${condition.type} is ${condition.status}: ${condition.reason}.` }
+    : undefined;
+
+/** The first thing wrong with one addon on one cluster. Its works count too, since its own conditions can lag or be stale. */
+export function addonStanding(addon: ManagedClusterAddOn, { unheard, defined, works }: AddonFacts): Standing {
+  const having = (status: Condition["status"], ...types: string[]): Condition | undefined =>
+    types.map((type) => findCondition(addon, type)).find((condition) => condition?.status === status);
+  const [worstWork] = works.filter(({ unverified, state }) => !unverified && state !== "deleting").sort(worstFirst);
+  const work = (...states: State[]): Standing | undefined =>
+    worstWork && states.includes(worstWork.state) ? worstWork : undefined;
+
+  if (unheard?.state === "offline") return unheard;
+  if (isDeleting(addon))
+    return as("deleting", having("False", ADDON_HOOK_COMPLETED)) ?? { state: "deleting", summary: "Being removed." };
+  if (unheard) return unheard;
+  if (!defined) return { state: "waiting", summary: "Waiting for a ClusterManagementAddOn of this name." };
+
+  const applying = [ADDON_MANIFEST_APPLIED, ADDON_HOSTING_MANIFEST_APPLIED];
+  const registration = having("False", ADDON_REGISTRATION_APPLIED);
+  const progress = findCondition(addon, ADDON_PROGRESSING);
+  const fault =
+    as("failed", having("False", ...applying, ADDON_HOSTING_CLUSTER_VALIDITY)) ??
+    as("failed", registration?.reason !== "PermissionConfigPending" && registration) ??
+    as("failed", progress?.reason === "ConfigurationUnsupported" && progress) ??
+    work("failed") ??
+    as("degraded", having("True", ADDON_DEGRADED) ?? having("False", CERTIFICATE_ROTATED, ADDON_TOKEN_REFRESHED)) ??
+    work("degraded", "offline");
+  if (fault) return fault;
+
+  const held = as("waiting", having("Unknown", ...applying) ?? having("False", ADDON_CONFIGURED) ?? registration);
+  const underWay = work("waiting", "progressing");
+  const available = findCondition(addon, ADDON_AVAILABLE);
+  if (available?.status === "False" && !underWay) return as("degraded", available) as Standing;
+  if (held) return held;
+  if (underWay) return underWay;
+  if (works.length === 0 && !having("True", ...applying) && available?.status !== "True") {
+    return { state: "waiting", summary: "Waiting for its manager to render it." };
+  }
+  if (available?.status !== "True")
+    return { state: "waiting", summary: `Waiting for a sign of health. ${available?.message ?? ""}`.trim() };
+  return as("progressing", progress?.status === "True" && progress) ?? { state: "healthy", summary: "" };
+}

@@ -1,0 +1,66 @@
+// Everything about one object, for its own page.
+import { feedbackOf, manifestsOf, reportOn } from "@spokewise/addon";
+import { keyOf, parseQuantity, type ObjectRef } from "@spokewise/api";
+import { conditionsOf, formatYaml } from "@spokewise/kube";
+import { heartbeatSeconds, lastHeartbeat, unheardStanding } from "./cluster-standing.js";
+import type { FleetModel } from "./fleet-model.js";
+import { redactorFor, withoutSecrets } from "./secrets.js";
+import type { AddonDetail, ClusterDetail, ManifestDetail, WorkDetail } from "./views.js";
+import { manifestStanding } from "./work-standing.js";
+
+export function clusterDetail({ clusters, caches }: FleetModel, name: string): ClusterDetail | undefined {
+  const [row, cluster] = [clusters.get(name), caches.clusters.get({ name })];
+  if (!row || !cluster) return undefined;
+  const { capacity = {}, allocatable = {}, clusterClaims = [] } = cluster.status ?? {};
+  return {
+    ...row,
+    conditions: [...conditionsOf(cluster)],
+    heartbeat: { last: lastHeartbeat(caches.leases.list(name)[0]), everySeconds: heartbeatSeconds(cluster) },
+    capacity: Object.entries(capacity)
+      .map(([resource, amount]) => ({
+        resource,
+        capacity: parseQuantity(amount) ?? 0,
+        allocatable: parseQuantity(allocatable[resource] ?? 0) ?? 0,
+      }))
+      .filter((each) => each.capacity > 0 && Number.isFinite(each.capacity + each.allocatable)),
+    claims: clusterClaims.map(({ name = "", value = "" }) => ({ name, value })),
+    taints: (cluster.spec?.taints ?? []).map(({ key, value, effect }) => `${key}${value ? `=${value}` : ""}:${effect}`),
+  };
+}
+
+export function addonDetail({ addons, caches }: FleetModel, ref: ObjectRef): AddonDetail | undefined {
+  const [row, addon] = [addons.get(keyOf(ref)), caches.addons.get(ref)];
+  if (!row || !addon) return undefined;
+  const conditions = withoutSecrets([...conditionsOf(addon)], redactorFor(caches.worksByAddon.get(keyOf(ref))));
+  return { ...row, conditions, namespace: addon.status?.namespace };
+}
+
+export function workDetail({ works, clusters, caches, runtime }: FleetModel, ref: ObjectRef): WorkDetail | undefined {
+  const [row, stored] = [works.get(keyOf(ref)), caches.works.get(ref)];
+  if (!row || !stored) return undefined;
+  const work = withoutSecrets(stored, redactorFor([stored]));
+  const overriding =
+    row.state === "deleting"
+      ? { state: row.state, summary: "" }
+      : unheardStanding(row.cluster, clusters.get(row.cluster));
+  const manifests = manifestsOf(work).map((manifest): ManifestDetail => {
+    const report = reportOn(work, manifest);
+    const { unverified, ...standing } = manifestStanding(work, manifest, runtime.clock.now());
+    return {
+      kind: manifest.kind,
+      namespace: manifest.metadata.namespace,
+      name: manifest.metadata.name ?? "",
+      ...(overriding ??
+        (unverified && row.state === "healthy"
+          ? { state: row.state, summary: "Its addon reports that it is healthy." }
+          : standing)),
+      conditions: [...conditionsOf(report)],
+      feedback: Object.entries(feedbackOf(report)).map(([name, value]) => ({
+        name,
+        value: typeof value === "string" ? value : (JSON.stringify(value) ?? ""),
+      })),
+      yaml: formatYaml([manifest]),
+    };
+  });
+  return { ...row, conditions: [...conditionsOf(work)], manifests, yaml: formatYaml([work]) };
+}

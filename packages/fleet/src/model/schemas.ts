@@ -1,0 +1,122 @@
+// What the CLI prints as JSON and the dashboard serves. Other modules import only the types, in views.ts.
+import { Type, type TSchema } from "typebox";
+import { STATES } from "./states.js";
+
+const text = (description: string): Type.TString => Type.String({ description });
+const time = (description: string): Type.TString => Type.String({ description, format: "date-time" });
+const textMap = Type.Unsafe<Record<string, string>>({ type: "object", additionalProperties: { type: "string" } });
+
+export const state = Type.Enum(STATES, { type: "string" });
+
+const standing = {
+  state,
+  summary: text("Why it is in that state; for `waiting`, what it waits for."),
+  lastReport: Type.Optional(time("For `offline`: when the cluster was last heard from.")),
+};
+const row = { name: Type.String(), ...standing, labels: textMap, createdAt: time("When it was created.") };
+const cluster = text("The managed cluster.");
+
+export const clusterRow = Type.Object({ ...row, version: Type.Optional(text("Its Kubernetes version.")) });
+export const addonRow = Type.Object({ cluster, ...row });
+export const workRow = Type.Object({
+  cluster,
+  ...row,
+  addon: Type.Optional(text("The addon that it delivers.")),
+  objects: Type.Integer({ description: "How many manifests it holds." }),
+});
+
+const count = Type.Integer();
+export const counts = Type.Object(
+  Object.fromEntries(STATES.map((name) => [name, count])) as Record<(typeof STATES)[number], typeof count>,
+);
+
+export const definitionRow = Type.Object({
+  name: Type.String(),
+  displayName: Type.Optional(Type.String()),
+  description: Type.Optional(Type.String()),
+  install: text("`Manual`, `Placements`, or `Undefined` if it has no ClusterManagementAddOn."),
+  counts,
+});
+
+export const subject = Type.Object({
+  kind: Type.Enum(["cluster", "addon", "work"], { type: "string" }),
+  cluster,
+  name: Type.String(),
+});
+
+export const problem = Type.Object({
+  subject,
+  ...standing,
+  alike: Type.Integer({ description: "How many more clusters have the same thing in the same state." }),
+});
+
+export const overview = Type.Object({
+  clusters: counts,
+  addons: counts,
+  works: counts,
+  definitions: Type.Array(definitionRow),
+  problems: Type.Array(problem, { description: "Worst first." }),
+});
+
+const conditions = Type.Array(
+  Type.Object({
+    type: Type.String(),
+    status: Type.String(),
+    reason: Type.String(),
+    message: Type.String(),
+    lastTransitionTime: Type.String(),
+  }),
+);
+const pairs = Type.Array(Type.Object({ name: Type.String(), value: Type.String() }));
+
+export const clusterDetail = Type.Object({
+  ...clusterRow.properties,
+  conditions,
+  heartbeat: Type.Object({ last: Type.Optional(time("When the hub stored it.")), everySeconds: Type.Integer() }),
+  capacity: Type.Array(Type.Object({ resource: Type.String(), capacity: Type.Number(), allocatable: Type.Number() })),
+  claims: pairs,
+  taints: Type.Array(Type.String()),
+});
+
+export const addonDetail = Type.Object({
+  ...addonRow.properties,
+  conditions,
+  namespace: Type.Optional(text("Where it is installed.")),
+});
+
+export const manifestDetail = Type.Object({
+  kind: Type.String(),
+  namespace: Type.Optional(Type.String()),
+  name: Type.String(),
+  ...standing,
+  conditions,
+  feedback: pairs,
+  yaml: text("With Secret data hidden."),
+});
+
+export const workDetail = Type.Object({
+  ...workRow.properties,
+  conditions,
+  manifests: Type.Array(manifestDetail),
+  yaml: text("With Secret data hidden."),
+});
+
+export const explanation = Type.Object({
+  links: Type.Array(
+    Type.Object({
+      name: text("Such as `placement`, `render` or `workload`."),
+      status: Type.Enum(["ok", "broken", "unknown"], { type: "string" }),
+      detail: Type.String(),
+    }),
+    { description: "The chain in order, as far as the first broken link." },
+  ),
+  cause: Type.Optional(
+    Type.Object(
+      { link: Type.String(), summary: Type.String(), evidence: Type.Array(Type.String()), remedy: Type.String() },
+      { description: "The first broken link. Absent if there is none." },
+    ),
+  ),
+});
+
+export const pageOf = <T extends TSchema>(item: T): Type.TObject<{ items: Type.TArray<T>; total: Type.TInteger }> =>
+  Type.Object({ items: Type.Array(item), total: Type.Integer({ description: "How many match, on all pages." }) });

@@ -1,0 +1,52 @@
+// Whatever is shown of a work passes through here, on the server, so that no Secret's data reaches a screen or a log.
+import { redact } from "@spokewise/addon";
+import { isRecord, type KubeObject, type ManifestWork } from "@spokewise/api";
+
+export const HIDDEN = "(hidden)";
+
+/** Tools keep a copy of the whole object in these, Secrets included. */
+const COPIES = /(^|\/)(last-applied(-configuration)?|original|applied)$/;
+
+/** Secrets at any depth: a manifest can be a List, or another tool's wrapper around objects. */
+function secretsIn(value: unknown): KubeObject[] {
+  if (Array.isArray(value)) return value.flatMap(secretsIn);
+  if (!isRecord(value)) return [];
+  return value.kind === "Secret" && (value.data ?? value.stringData)
+    ? [value as unknown as KubeObject]
+    : Object.values(value).flatMap(secretsIn);
+}
+
+/** Hides what a message quotes of the Secrets in `works`. Stock agents pass the API server's words on unchanged. */
+export function redactorFor(works: readonly ManifestWork[]): (text: string) => string {
+  const secrets = works.flatMap(({ spec }) => secretsIn(spec));
+  return (text) => redact(text, secrets);
+}
+
+const mapValues = (object: object, change: (value: unknown, key: string) => unknown): object =>
+  Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
+
+/** A copy of a work, or a part of one, with no Secret data: not in manifests, annotations, feedback or messages. */
+export function withoutSecrets<T>(value: T, redactText: (text: string) => string): T {
+  function clean(node: unknown): unknown {
+    if (Array.isArray(node)) return node.map(clean);
+    if (!isRecord(node)) return node;
+    const onSecret = isRecord(node.resourceMeta) && node.resourceMeta.kind === "Secret";
+    return mapValues(node, (child, key) => {
+      if (node.kind === "Secret" && ["data", "stringData"].includes(key))
+        return isRecord(child) ? mapValues(child, () => HIDDEN) : HIDDEN;
+      if (key === "annotations" && isRecord(child))
+        return mapValues(child, (text, name) => (COPIES.test(name) ? HIDDEN : text));
+      if (key === "message" && "lastTransitionTime" in node && typeof child === "string") return redactText(child);
+      if (onSecret && key === "statusFeedback" && isRecord(child) && Array.isArray(child.values)) {
+        return {
+          values: child.values.map(({ name }: { name: string }) => ({
+            name,
+            fieldValue: { type: "String", string: HIDDEN },
+          })),
+        };
+      }
+      return clean(child);
+    });
+  }
+  return clean(value) as T;
+}
