@@ -229,6 +229,7 @@ describe("errors give the file and line, and no value", () => {
       "values.schema.json: secret: not allowed",
     ],
     [{ "values.yaml": "a: 1\nb: hunter2: x\n" }, "values.yaml:2: not valid YAML"],
+    [{ "values.yaml": "a:\u00a01\nb: 2\n" }, "Replace the no-break or wide space"],
     [{ "Chart.yaml": "apiVersion: v2\nname: demo\n" }, "chart.metadata.version is required"],
     [{ "templates/a.yaml": "apiVersion: v1\nmetadata: {name: a}" }, "kind is required"],
   ])("%j", async (files, want) => {

@@ -33,6 +33,10 @@ test.each([
     "{apiVersion: v1, kind: Secret, metadata: {name: s, labels: {v: 1.0}}}",
     /a\.yaml:6: Secret "s" .*labels\.v must be a string/,
   ],
+  ...["CONFIGMAP", "configmap", "ConfigMap.", "ＣｏｎｆｉｇＭａｐ"].map((kind) => [
+    `{apiVersion: v1, kind: ${kind}, metadata: {name: s}}`,
+    /a\.yaml:6: .* kind must be spelled as in the API/,
+  ]),
   ["hunter2", /a\.yaml:6: .* must be a Kubernetes object\.$/],
 ])("%j is refused at its line", async (document, want) => {
   const folder = folderWith({ "a.yaml": `${configMap("a")}---\n${document}` });
@@ -41,6 +45,13 @@ test.each([
 
 test("a folder without manifests is refused, since rendering nothing would uninstall the addon", () => {
   expect(() => yamlFolder(folderWith({ "notes.txt": "" }))).toThrow("has no .yaml, .yml or .json files");
+});
+
+test("an empty file is refused, and one with only a comment is not", async () => {
+  const beside = (text) => render({ manifests: yamlFolder(folderWith({ "a.yaml": configMap("a"), "b.yaml": text })) });
+  expect(await failureOf(beside("\n"))).toContain("b.yaml is empty");
+  expect(await beside("# Nothing yet\n")).toHaveLength(1);
+  expect(() => goTemplates(folderWith({ "a.yaml": "" }))).toThrow("only empty ones");
 });
 
 test.each([yamlFolder, helmChart, goTemplates])("%p announces its source, even a missing one", (create) => {

@@ -25,6 +25,10 @@ function isLabelKey(key: string): boolean {
   return (slash < 0 || isDnsSubdomain(key.slice(0, slash))) && LABEL_TEXT.test(key.slice(slash + 1));
 }
 
+/** Kubernetes' own kinds are in CamelCase. A CRD's kind can have any case, and dashes. */
+const isKindName = (kind: string, apiVersion: string): boolean =>
+  (/^(\w+\/)?\w+$/.test(apiVersion) ? /^[A-Z]+[a-z][A-Za-z]*$/ : /^[A-Za-z][-A-Za-z0-9]*$/).test(kind);
+
 function requiredText(value: unknown, path: string, reject: Reject): string {
   if (value == null || value === "") return reject(path, "is required");
   return typeof value === "string" ? value : reject(path, "must be a string");
@@ -95,6 +99,7 @@ function manifestsIn(json: unknown, position: string): Manifest[] {
   }
   const apiVersion = requiredText(json.apiVersion, "apiVersion", reject);
   if (!/^([^/\s]+\/)?[^/\s]+$/.test(apiVersion)) reject("apiVersion", "must be a version or group/version");
+  if (!isKindName(kind, apiVersion)) reject("kind", "must be spelled as in the API, such as ConfigMap");
   const manifest = { ...json, apiVersion, kind, metadata: metadataOf(json.metadata, reject) };
   useWireNames(manifest);
   return [manifest];

@@ -1,5 +1,6 @@
 // Helm's messages quote values freely, and ours end up in status. So only wording that is known to hold none is kept.
 import { SpokewiseError } from "@spokewise/api";
+import { pastingRemedy } from "@spokewise/kube";
 
 export interface FailedChart {
   /** The source, as its author knows it. */
@@ -55,14 +56,15 @@ function yamlProblem(error: string, { locate }: FailedChart): string | undefined
   const line = /yaml: line (\d+)/.exec(error)?.[1];
   const rendered = /^YAML parse error on [^/]+\/([^:]+):/.exec(error)?.[1];
   if (rendered) {
-    const at = `${locate(rendered).path} (as rendered)${line ? `:${line}` : ""}`;
-    return `${at}: not valid YAML: ${yamlReason(error)}. Check the indentation, and pass text through \`quote\`.`;
+    const { path, text = "" } = locate(rendered);
+    const remedy = pastingRemedy(text) ?? "Check the indentation, and pass text through `quote`";
+    return `${path} (as rendered)${line ? `:${line}` : ""}: not valid YAML: ${yamlReason(error)}. ${remedy}.`;
   }
   const [, subchart, file] =
     /^(?:error unpacking subchart (\S+) .*)?cannot load (\w+\.yaml):.*yaml: /s.exec(error) ?? [];
   if (!file) return undefined;
-  const { path } = locate(subchart ? `charts/${subchart}/${file}` : file);
-  return `${path}${line ? `:${line}` : ""}: not valid YAML: ${yamlReason(error)}.`;
+  const { path, text = "" } = locate(subchart ? `charts/${subchart}/${file}` : file);
+  return `${path}${line ? `:${line}` : ""}: not valid YAML: ${yamlReason(error)}. ${pastingRemedy(text) ?? "Correct the file"}.`;
 }
 
 const SAFE_RULE =
@@ -85,12 +87,11 @@ export function helmError(stderr: string, chart: FailedChart): SpokewiseError {
     .exec(stderr)?.[1]
     ?.replace(/\s*Use --debug flag.*/s, "")
     .trim();
-  // The other errors come before any value is used. A crash has no such line, and prints what it held.
-  const message = error
-    ? (schemaProblem(error, chart) ??
-      yamlProblem(error, chart) ??
-      templateProblem(error, chart) ??
-      `Helm cannot render ${chart.path}: ${sentence(error.split("\n", 1).join())}`)
-    : `Helm crashed on ${chart.path}. Look for a template that includes itself.`;
-  return new SpokewiseError("TEMPLATE_FAILED", message, { terminal: true });
+  const problem = error && (schemaProblem(error, chart) ?? yamlProblem(error, chart) ?? templateProblem(error, chart));
+  if (problem) return new SpokewiseError("TEMPLATE_FAILED", problem, { terminal: true });
+  // The other errors come before any value is used. They can be the machine's fault, so they are tried again.
+  const reason = error
+    ? sentence(error.split("\n", 1).join())
+    : "it crashed. Look for a template that includes itself.";
+  return new SpokewiseError("HELM_FAILED", `Helm cannot render ${chart.path}: ${reason}`);
 }

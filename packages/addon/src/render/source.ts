@@ -72,5 +72,6 @@ export const isHidden = (name: string): boolean => /^[.#]|~$/.test(name);
 
 /** Rendering nothing would remove the addon from every cluster, which a wrong path must not do. */
 export function requireFiles({ path, files }: Snapshot, wanted: string): void {
-  if (files.size === 0) throw invalidSource(`${path} has no ${wanted}. Check the path.`);
+  if ([...files.values()].some(({ length }) => length > 0)) return;
+  throw invalidSource(`${path} has no ${wanted}, or only empty ones. Check the path.`);
 }

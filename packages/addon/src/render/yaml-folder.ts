@@ -3,7 +3,7 @@ import { decodeText } from "@spokewise/kube";
 import { withDefaultNamespace } from "./default-namespace.js";
 import { parseManifests } from "./documents.js";
 import { lazy, type Renderer } from "./renderer.js";
-import { isHidden, readSource, requireFiles, type Source } from "./source.js";
+import { invalidSource, isHidden, readSource, requireFiles, type Source } from "./source.js";
 
 /** The objects of the `.yaml`, `.yml` and `.json` files in a folder and below it, in name order, or of one file. */
 export function yamlFolder(source: Source): Renderer {
@@ -12,7 +12,10 @@ export function yamlFolder(source: Source): Renderer {
   const parsed = lazy(() =>
     [...snapshot.files].flatMap(([name, bytes]) => {
       const path = join(snapshot.folder, name);
-      return parseManifests(decodeText(bytes, path), path);
+      const text = decodeText(bytes, path);
+      // A failed export leaves such a file, and taking it at its word would delete the objects that it had.
+      if (!text.trim()) throw invalidSource(`${path} is empty. Restore or delete it, or write a comment in it.`);
+      return parseManifests(text, path);
     }),
   );
   return ({ namespace }) => Promise.resolve().then(() => withDefaultNamespace(structuredClone(parsed()), namespace));

@@ -29,3 +29,11 @@ test.each(['a: "open\nb: 1\n', "a: [1,\nb: 1\n---\nc: 1\n"])(
     expect(() => parseYaml(text, "f.yaml")).toThrow(/^f\.yaml:[12]: not valid YAML/);
   },
 );
+
+test.each([
+  ["```yaml\na: 1\n```\n", "Remove the Markdown code fence"],
+  ["a:\u00a01\nb: 2\n", "Replace the no-break or wide space"],
+  ["a:\n\tb: 2\n", "Indent with spaces"],
+])("what pasting left in %j is named", (text, remedy) => {
+  expect(() => parseYaml(text, "f.yaml")).toThrow(remedy);
+});

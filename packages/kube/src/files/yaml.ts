@@ -9,10 +9,23 @@ export interface YamlDocument {
   lineOf(path?: readonly (string | number)[]): number;
 }
 
-const invalid = (source: string, line: number, problem: string): SpokewiseError =>
-  new SpokewiseError("YAML_INVALID", `${source}:${line}: not valid YAML: ${problem}. Correct that line.`, {
+const PASTING_SLIPS: [RegExp, string][] = [
+  [/^\s*```/m, "Remove the Markdown code fence"],
+  [/(^ *|[:-])[\u00a0\u2007\u202f\u3000]/m, "Replace the no-break or wide space with an ordinary one"],
+  [/^ *\t/m, "Indent with spaces, not tabs"],
+];
+
+/** The remedy for what pasting has left in text that is not valid YAML. Such causes are hard to see. */
+export const pastingRemedy = (text: string): string | undefined => PASTING_SLIPS.find(([slip]) => slip.test(text))?.[1];
+
+function invalid(source: string, text: string, line: number, problem: string): SpokewiseError {
+  // A parser may notice a slip one line early or late.
+  const near = text.split("\n").slice(Math.max(0, line - 2), line + 1);
+  const remedy = pastingRemedy(near.join("\n")) ?? "Correct that line";
+  return new SpokewiseError("YAML_INVALID", `${source}:${line}: not valid YAML: ${problem}. ${remedy}.`, {
     terminal: true,
   });
+}
 
 function offsetOf(document: Document, path: readonly (string | number)[]): number {
   const node = path.length > 0 ? document.getIn(path, true) : document.contents;
@@ -99,14 +112,19 @@ function parseLeniently(text: string): Parsed {
 /** The documents of a YAML or JSON text, without the empty ones. Errors give `source` and the line. */
 export function parseYaml(text: string, source: string): YamlDocument[] {
   const { documents, lineAt, error } = parseLeniently(text);
-  if (error) throw invalid(source, lineAt(errorOffset(documents, error)), withoutSource(error.message));
+  if (error) throw invalid(source, text, lineAt(errorOffset(documents, error)), withoutSource(error.message));
   return documents.flatMap((document) => {
     const lineOf: YamlDocument["lineOf"] = (path = []) => lineAt(offsetOf(document, path));
     try {
       const value: unknown = document.toJS({ maxAliasCount: 10_000 });
       return value == null ? [] : [{ value, lineOf }];
     } catch (cause) {
-      throw invalid(source, lineAt(danglingAlias(document) ?? offsetOf(document, [])), withoutSource(messageOf(cause)));
+      throw invalid(
+        source,
+        text,
+        lineAt(danglingAlias(document) ?? offsetOf(document, [])),
+        withoutSource(messageOf(cause)),
+      );
     }
   });
 }
