@@ -1,1 +1,1 @@
-export * from "./model/index.js";
+export {};
