@@ -1,0 +1,55 @@
+import type { Pace } from "./pace.js";
+
+/** What is known about one cluster. Take the times from stored conditions, so that timers survive a restart. */
+export interface Report {
+  /** `outdated` and `blocked` clusters have not been given the revision, and a `blocked` one cannot take it yet. */
+  state: "outdated" | "blocked" | "updating" | "healthy" | "failed";
+  /** When it entered that state. */
+  since: number;
+  offlineSince?: number;
+}
+
+export const PHASES = [
+  "waiting",
+  "blocked",
+  /** Unreachable with no update under way. The rollout passes it by. */
+  "offline",
+  "updating",
+  /** Became unreachable during its update, which may be the cause. It keeps its slot, and has not failed. */
+  "silent",
+  "soaking",
+  /** Failed a moment ago. It counts against the budget, but may still turn out to be a passing error. */
+  "failing",
+  "succeeded",
+  "failed",
+  "timedOut",
+] as const;
+export type Phase = (typeof PHASES)[number];
+
+/** How long a failure must last before a rollout is given up for it. */
+export const FAILURE_GRACE_MS = 10_000;
+
+export interface Standing {
+  phase: Phase;
+  /** When the passing of time alone will change the phase. */
+  changesAt?: number;
+}
+
+export function standingOf({ state, since, offlineSince }: Report, pace: Pace, now: number): Standing {
+  const offline = offlineSince !== undefined;
+  const until = (changesAt: number, before: Phase, after: Phase): Standing =>
+    now < changesAt ? { phase: before, changesAt } : { phase: after };
+  switch (state) {
+    case "outdated":
+      return { phase: offline ? "offline" : "waiting" };
+    case "blocked":
+      return { phase: offline ? "offline" : "blocked" };
+    case "updating":
+      return offline ? { phase: "silent" } : until(since + pace.deadlineMs, "updating", "timedOut");
+    case "healthy":
+      if (offline) return { phase: pace.soakMs > 0 && offlineSince < since + pace.soakMs ? "silent" : "offline" };
+      return pace.soakMs > 0 ? until(since + pace.soakMs, "soaking", "succeeded") : { phase: "succeeded" };
+    case "failed":
+      return until(since + FAILURE_GRACE_MS, "failing", "failed");
+  }
+}

@@ -1,0 +1,155 @@
+// Decides which clusters may take a change next. It knows nothing of what is rolled out, and does no I/O.
+import type { DecisionGroup } from "../placement/decision-groups.js";
+import { countOf, type Pace } from "./pace.js";
+import { PHASES, type Phase } from "./phase.js";
+
+export type Tally = Record<Phase, number>;
+
+export type Verdict =
+  /** `finished`: every reachable cluster has had its turn, and the failures are within the budget. */
+  | { state: "progressing" | "finished" }
+  /** `stopped`: the failure budget is exceeded. `stalled`: something that the rollout needs is missing. */
+  | { state: "stopped" | "stalled"; message: string };
+
+/** Clusters that share a window and a failure budget. */
+interface Stage {
+  position: number;
+  subject: string;
+  mandatory: boolean;
+  size: number;
+  tally: Tally;
+  /** In the order of their turns. */
+  waiting: Set<string>;
+}
+
+export const emptyTally = (): Tally => Object.fromEntries(PHASES.map((phase) => [phase, 0])) as Tally;
+
+const slotsHeld = ({ updating, silent, soaking, failing }: Tally): number => updating + silent + soaking + failing;
+const outstanding = (tally: Tally): number => tally.waiting + tally.blocked + slotsHeld(tally);
+/** A mandatory group is there to give evidence, so it does not pass by being empty or offline. */
+const isDone = ({ tally, mandatory }: Stage): boolean =>
+  outstanding(tally) === 0 && (!mandatory || tally.succeeded > 0);
+
+type Layout = Pick<Stage, "subject" | "mandatory"> & { clusters: readonly string[] };
+
+function layOut({ type, mandatory }: Pace, groups: readonly DecisionGroup[]): Layout[] {
+  const subjectOf = (name: string | undefined, index: number): string => `group ${name ? `"${name}"` : index}`;
+  const rest = new Set(groups);
+  const first = mandatory.flatMap(({ groupName, groupIndex = 0 }) => {
+    const subject = `mandatory ${subjectOf(groupName, groupIndex)}`;
+    const named = groups.filter(({ name, index }) => (groupName ? name === groupName : index === groupIndex));
+    const members = named.length > 0 ? named.filter((group) => rest.delete(group)) : [{ clusters: [] }];
+    return members.map(({ clusters }) => ({ subject, mandatory: true, clusters }));
+  });
+  const others =
+    type === "ProgressivePerGroup"
+      ? [...rest].map(({ name, index, clusters }) => ({ subject: subjectOf(name, index), clusters }))
+      : [{ subject: "the rollout", clusters: [...rest].flatMap(({ clusters }) => clusters).sort() }];
+  return [...first, ...others.map((each) => ({ ...each, mandatory: false }))];
+}
+
+/** One change on its way over one placement. It keeps counts, so news of one cluster costs the same in any fleet. */
+export class Rollout {
+  readonly tally: Tally = emptyTally();
+  readonly #stages: Stage[] = [];
+  readonly #stageOf = new Map<string, Stage>();
+  readonly #phases = new Map<string, Phase>();
+  /** The stages with more failures than their budget, and those of them whose failures have lasted. */
+  readonly #halted = new Set<Stage>();
+  readonly #stopped = new Set<Stage>();
+  /** Every stage before this one is done. */
+  #current = 0;
+
+  constructor(
+    private readonly pace: Pace,
+    groups: readonly DecisionGroup[],
+    phaseOf: (cluster: string) => Phase | undefined,
+  ) {
+    for (const [position, { clusters, ...layout }] of layOut(pace, groups).entries()) {
+      const stage = { ...layout, position, size: 0, tally: emptyTally(), waiting: new Set<string>() };
+      this.#stages.push(stage);
+      for (const cluster of clusters) {
+        this.#stageOf.set(cluster, stage);
+        this.set(cluster, phaseOf(cluster));
+      }
+    }
+  }
+
+  get phases(): ReadonlyMap<string, Phase> {
+    return this.#phases;
+  }
+
+  /** Says whether that is news. A cluster with no phase takes no part, and one that is in no group goes last. */
+  set(cluster: string, phase: Phase | undefined): boolean {
+    const before = this.#phases.get(cluster);
+    const stage = this.#stageOf.get(cluster) ?? this.#stages.at(-1);
+    if (!stage || before === phase) return false;
+    if (before) this.#count(stage, before, -1);
+    if (phase) this.#count(stage, phase, 1);
+    if (phase) this.#phases.set(cluster, phase);
+    else this.#phases.delete(cluster);
+    include(stage.waiting, cluster, phase === "waiting");
+
+    const { failed, timedOut, failing } = stage.tally;
+    include(this.#stopped, stage, failed + timedOut > this.#budget(stage));
+    include(this.#halted, stage, failed + timedOut + failing > this.#budget(stage));
+    this.#current = Math.min(this.#current, stage.position);
+    return true;
+  }
+
+  /** The clusters whose turn has come. They count as updating from now on. */
+  admit(): string[] {
+    const stage = this.#open();
+    if (!stage || this.pace.problem || (this.#halted.size > 0 && this.pace.type !== "All")) return [];
+    const window = stage.mandatory ? Infinity : countOf(this.pace.maxConcurrency, stage.size);
+    const admitted: string[] = [];
+    for (const cluster of stage.waiting) {
+      if (slotsHeld(stage.tally) >= window) break;
+      this.set(cluster, "updating");
+      admitted.push(cluster);
+    }
+    return admitted;
+  }
+
+  verdict(): Verdict {
+    const [stopped] = this.#stopped;
+    if (stopped) {
+      const { subject, tally, size } = stopped;
+      const failures = `${tally.failed + tally.timedOut} of ${size} clusters failed`;
+      return { state: "stopped", message: `${failures}, and ${subject} allows ${this.#budget(stopped) || "none"}.` };
+    }
+    if (this.pace.problem) return { state: "stalled", message: this.pace.problem };
+    const stage = this.#open();
+    if (stage && outstanding(stage.tally) > 0) return { state: "progressing" };
+    if (stage) {
+      const lack = stage.size > 0 ? "is offline" : "has no clusters";
+      return { state: "stalled", message: `The ${stage.subject} must go first, but it ${lack}.` };
+    }
+    if (this.tally.succeeded > 0) return { state: "finished" };
+    return { state: "stalled", message: "No cluster has taken the change successfully." };
+  }
+
+  #open(): Stage | undefined {
+    let stage = this.#stages[this.#current];
+    while (stage && isDone(stage)) stage = this.#stages[++this.#current];
+    return stage;
+  }
+
+  #budget(stage: Stage): number {
+    const { type, maxFailures } = this.pace;
+    if (stage.mandatory) return 0;
+    if (type === "ProgressivePerGroup") return countOf(maxFailures, stage.size);
+    return countOf(maxFailures, Math.max(this.#stageOf.size, this.#phases.size));
+  }
+
+  #count(stage: Stage, phase: Phase, change: number): void {
+    stage.size += change;
+    stage.tally[phase] += change;
+    this.tally[phase] += change;
+  }
+}
+
+function include<T>(set: Set<T>, item: T, member: boolean): void {
+  if (member) set.add(item);
+  else set.delete(item);
+}
