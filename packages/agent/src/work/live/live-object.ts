@@ -11,6 +11,7 @@ export class LiveObject {
   #object: Manifest | undefined;
   #known = false;
   #version = "";
+  #goneAt: string | undefined;
   /** These tell an answer that was overtaken while it travelled. */
   #changes = 0;
   #interruptions = 0;
@@ -58,8 +59,11 @@ export class LiveObject {
   }
 
   changed({ type, object }: WatchEvent<Manifest>): void {
-    if (!isLaterVersion(versionOf(object), this.#version)) return;
+    // Deleting a finished Pod answers with the Pod, at the very version at which the watch reports it gone.
+    const goneNow = type === "DELETED" && versionOf(object) === this.#version;
+    if (!goneNow && !isLaterVersion(versionOf(object), this.#version)) return;
     if (type === "DELETED") {
+      this.#goneAt = versionOf(object);
       this.departed = this.stream.metadataOnly ? this.#object : object;
       this.#set(undefined);
     } else if (this.stream.metadataOnly) {
@@ -81,6 +85,7 @@ export class LiveObject {
 
   /** Takes `object` unless something later is known, and says whether it was news. */
   #offer(object: Manifest): boolean {
+    if (versionOf(object) === this.#goneAt) return false;
     const news = isLaterVersion(versionOf(object), this.#version);
     if (news || versionOf(object) === this.#version) this.#set(object);
     return news;
