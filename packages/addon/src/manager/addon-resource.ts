@@ -1,5 +1,13 @@
 import { map, type Observable } from "rxjs";
-import { ADDON_GROUP, convertAddon, type Kind, type KubeObject, type ObjectRef } from "@spokewise/api";
+import {
+  ADDON_GROUP,
+  controllerReference,
+  convertAddon,
+  type OwnerReference,
+  type Kind,
+  type KubeObject,
+  type ObjectRef,
+} from "@spokewise/api";
 import type { Change, Index, Informer, KubeClient, Runtime, Selection, WriteOptions } from "@spokewise/kube";
 
 /** One of the two addon kinds, cached and written in whichever version the hub serves, but always seen as v1beta1. */
@@ -45,6 +53,11 @@ export class AddonResource<T extends KubeObject> {
   index(name: string, keysOf: (object: T) => readonly string[]): Index<T> {
     const index = this.informer.index(`manager/${name}`, (object) => keysOf(this.#up(object)));
     return { get: (key) => index.get(key).map((object) => this.#up(object)), count: (key) => index.count(key) };
+  }
+
+  /** For what belongs to `object`. The garbage collector can follow an owner only in a version that is served. */
+  ownerReference(object: T): OwnerReference {
+    return { ...controllerReference(object), apiVersion: this.informer.kind.apiVersion };
   }
 
   /** Asks the server, for when an absence from the cache is not proof enough. */

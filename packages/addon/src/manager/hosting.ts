@@ -50,8 +50,9 @@ function findHosting(pass: Pass, served: ManagedCluster): Hosting | undefined {
 export function locate(pass: Pass, cluster: ManagedCluster): Site {
   const { addon } = pass;
   const hosting = findHosting(pass, cluster);
-  const destinations: Destination[] = [{ addon, side: "managed", cluster: cluster.metadata.name }];
-  if (hosting?.cluster) destinations.push({ addon, side: "hosting", cluster: hosting.name });
+  const owner = pass.hub.addons.ownerReference(addon);
+  const destinations: Destination[] = [{ addon, owner, side: "managed", cluster: cluster.metadata.name }];
+  if (hosting?.cluster) destinations.push({ addon, owner, side: "hosting", cluster: hosting.name });
   return { cluster, hosting, destinations };
 }
 

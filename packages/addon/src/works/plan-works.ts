@@ -2,7 +2,6 @@ import {
   ADDON_NAME_LABEL,
   ADDON_NAMESPACE_LABEL,
   CONFIG_SPEC_HASH_ANNOTATION,
-  controllerReference,
   isDeleting,
   ManifestWork,
   WORK_APPLIED,
@@ -10,6 +9,7 @@ import {
   type DeleteOption,
   type ManagedClusterAddOn,
   type ManifestWorkSpec,
+  type OwnerReference,
 } from "@spokewise/api";
 import { findCondition } from "@spokewise/kube";
 import { identityOf, reportedIdentity } from "../manifests/identity.js";
@@ -21,6 +21,8 @@ import { currentCondition, manifestsOf, reportOn, reportsOf } from "./reports.js
 /** Where one side's works go. */
 export interface Destination {
   addon: ManagedClusterAddOn;
+  /** Refers to the addon. */
+  owner: OwnerReference;
   side: Side;
   /** The cluster that gets them, and so their namespace. */
   cluster: string;
@@ -40,7 +42,7 @@ export const installationOf = ({ metadata }: ManagedClusterAddOn): Installation 
 
 /** `configHashes` is the text of the config-spec-hash annotation. */
 export function workFor(
-  { addon, cluster }: Destination,
+  { addon, owner, cluster }: Destination,
   name: string,
   spec: ManifestWorkSpec,
   configHashes?: string,
@@ -53,7 +55,7 @@ export function workFor(
     namespace: cluster,
     labels: { [ADDON_NAME_LABEL]: addonName, ...(!local && { [ADDON_NAMESPACE_LABEL]: addonNamespace }) },
     ...(configHashes !== undefined && { annotations: { [CONFIG_SPEC_HASH_ANNOTATION]: configHashes } }),
-    ...(local && { ownerReferences: [controllerReference(addon)] }),
+    ...(local && { ownerReferences: [owner] }),
   };
   return { apiVersion: ManifestWork.apiVersion, kind: ManifestWork.kind, metadata, spec };
 }
