@@ -1,0 +1,33 @@
+import { expect, test } from "@jest/globals";
+import { AddonManager } from "./addon-manager.js";
+
+const addon = (fields) => ({ name: "demo", manifests: () => [], ...fields });
+
+test.each([
+  { given: undefined, want: "must be an object" },
+  { given: addon({ name: "" }), want: "must not be empty" },
+  { given: addon({ name: "My Addon" }), want: '"My Addon" cannot name an addon' },
+  { given: addon({ name: "a".repeat(64) }), want: "up to 63" },
+  { given: addon({ name: "taken" }), want: 'already an addon named "taken"' },
+  { given: addon({ manifests: [] }), want: "`manifests` must be a function" },
+  { given: addon({ health: "work" }), want: "`health` must be one of None, Lease, Work" },
+  { given: addon({ configs: ["configmaps"] }), want: "`configs` must be a list of kinds" },
+  { given: addon({ manifestConfigs: {} }), want: "`manifestConfigs` must be a list" },
+])("addAgent refuses: $want", ({ given, want }) => {
+  const manager = new AddonManager();
+  manager.addAgent(addon({ name: "taken" }));
+  expect(() => manager.addAgent(given)).toThrow(want);
+  expect([...manager.getAddonAgents().keys()]).toEqual(["taken"]);
+});
+
+test("triggering an addon that the manager lacks names those it has", () => {
+  const manager = new AddonManager();
+  manager.addAgent(addon({}));
+  expect(() => manager.trigger("edge", "dmeo")).toThrow('no addon named "dmeo". It has: demo.');
+});
+
+test("a kubeconfig that does not exist fails the start, and leaves nothing to stop", async () => {
+  const manager = new AddonManager({ kubeconfig: "no-such-kubeconfig" });
+  await expect(manager.start()).rejects.toThrow("no-such-kubeconfig");
+  await expect(manager.stop()).resolves.toBeUndefined();
+});

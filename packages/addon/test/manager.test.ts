@@ -1,0 +1,332 @@
+// The manager on a hub where nothing else runs, so the tests play the clusters.
+import { afterAll, afterEach, beforeAll, expect, jest, test } from "@jest/globals";
+import { ClusterManagementAddOn, Lease, ManagedCluster, ManagedClusterAddOn, ManifestWork } from "@spokewise/api";
+import { hubCrds } from "@spokewise/api/crds";
+import { closeRuntime, createLogger, createRuntime, findCondition, noMetrics, Supervisor } from "@spokewise/kube";
+import { eventually, quietLogger, startConnectedCluster } from "@spokewise/sandbox";
+import { AddonManager, AddonSet, BaseAddonManager, managerComponent } from "../src/index.js";
+import { addCluster, editStatus, installation } from "./hub-steps.js";
+import { condition, configMap, reportedWork, secret, sized } from "./objects.js";
+
+const FLEET = Array.from({ length: 100 }, (_, index) => `c${index}`);
+let hub, client;
+const running = [];
+
+beforeAll(async () => {
+  hub = await startConnectedCluster({ name: "hub", controllers: false, crds: hubCrds() });
+  client = hub.client;
+  await Promise.all([...FLEET, "edge", "remote"].map((name) => addCluster(client, name)));
+});
+afterEach(() => Promise.all(running.splice(0).map((each) => each.stop())));
+afterAll(() => hub?.stop());
+
+async function start(addons, options = {}) {
+  const manager = new AddonManager({
+    kubeconfig: hub.kubeconfig,
+    logger: quietLogger(),
+    leaderElection: false,
+    ...options,
+  });
+  for (const addon of [addons].flat()) manager.addAgent(addon);
+  running.push(manager);
+  await manager.start();
+  return manager;
+}
+
+const on = (name, cluster = "edge") => installation(client, name, cluster);
+const enableEverywhere = (name) => Promise.all(FLEET.map((cluster) => on(name, cluster).enable()));
+const everywhere = (name, check) =>
+  eventually(async () =>
+    expect((await client.list(ManagedClusterAddOn, { name })).filter(check)).toHaveLength(FLEET.length),
+  );
+
+/** Answers a work as an agent would. */
+function answer(work, { failure = undefined, seen = work.metadata.generation } = {}) {
+  const objects = work.spec.workload.manifests.map((manifest) => ({ manifest, applied: !failure }));
+  const { status } = reportedWork(objects, { seen });
+  status.resourceStatus.manifests[0].conditions[0].message = failure ?? "";
+  return editStatus(client, ManifestWork, work.metadata, () => status);
+}
+
+test("it creates the definition, which comes back after an uninstall only when the addon is enabled again", async () => {
+  const addons = ["defined", "witness"].map((name) => ({
+    name,
+    displayName: "Shown",
+    description: "Does things",
+    manifests: () => [],
+  }));
+  const manager = await start(addons);
+  expect(manager.getConfig().server).toBe(hub.server);
+  expect(() => manager.addAgent({ name: "late", manifests: () => [] })).toThrow("Add addons before starting it");
+  await expect(manager.start()).rejects.toThrow("The manager is running");
+  const { spec } = await eventually(() => client.get(ClusterManagementAddOn, { name: "defined" }));
+  expect(spec.addOnMeta).toEqual({ displayName: "Shown", description: "Does things" });
+
+  await client.delete(ClusterManagementAddOn, { name: "defined" });
+  await on("witness").enable();
+  await on("witness").reaches("Available", "True");
+  expect(await client.find(ClusterManagementAddOn, { name: "defined" })).toBeUndefined();
+  await on("defined").enable();
+  await on("defined").reaches("ManifestApplied", "True");
+});
+
+test("it renders once for each change, and when triggered", async () => {
+  let outside = "one";
+  const manifests = jest.fn(({ cluster }) => [configMap("a", { outside, tier: cluster.metadata.labels?.tier ?? "" })]);
+  const manager = await start({ name: "counted", health: "Work", namespace: "agents", manifests });
+  const addon = on("counted");
+  await addon.enable();
+  await addon.sends({ outside: "one", tier: "" });
+  await answer((await addon.works())[0]);
+  await addon.reaches("Available", "True", "WorkApplied");
+  await addon.reaches("RegistrationApplied", "True", "NilRegistration");
+  expect((await addon.get()).status).toMatchObject({ namespace: "agents", healthCheck: { mode: "Customized" } });
+
+  outside = "two";
+  manager.trigger("edge", "counted");
+  await addon.sends({ outside: "two", tier: "" });
+  await client.patch(ManagedCluster, { name: "edge" }, { metadata: { labels: { tier: "gold" } } });
+  await addon.sends({ outside: "two", tier: "gold" });
+  expect(manifests).toHaveBeenCalledTimes(3);
+});
+
+test("a work that is deleted or loses its label is restored, nulls included, and others' annotations stay", async () => {
+  const manifest = { ...configMap("a"), extra: [{ nothing: null }] };
+  await start({ name: "restored", manifests: () => [manifest] });
+  const addon = on("restored");
+  await addon.enable();
+  await addon.sends({ key: "one" });
+  const { metadata } = (await addon.works())[0];
+  await client.delete(ManifestWork, metadata);
+  await addon.sends({ key: "one" });
+  const edit = {
+    metadata: { labels: null, annotations: { backup: "yes" } },
+    spec: { workload: { manifests: [configMap("b")] } },
+  };
+  await client.patch(ManifestWork, metadata, edit);
+  await eventually(async () => expect(await addon.manifests()).toEqual([manifest]));
+  expect((await addon.works())[0].metadata.annotations).toEqual({ backup: "yes" });
+});
+
+test("a render that fails is reported with object and field, and changes nothing delivered", async () => {
+  let render = () => [configMap("a"), configMap("b")];
+  const manager = await start({ name: "failing", manifests: () => render() });
+  const addon = on("failing");
+  await addon.enable();
+  await addon.sends({ key: "one" });
+  const before = await addon.works();
+  for (const [broken, message] of [
+    [
+      () => [configMap("a", { key: "two" }), configMap("b", {}, { labels: { n: 1 } })],
+      'ConfigMap "default/b" is invalid: metadata.labels.n',
+    ],
+    [() => Promise.reject(new Error("vault is down")), "vault is down"],
+    [() => undefined, "must return an array"],
+  ]) {
+    render = broken;
+    manager.trigger("edge", "failing");
+    await addon.reaches("ManifestApplied", "False", "ManifestWorkApplyFailed", message);
+    expect(await addon.works()).toEqual(before);
+  }
+});
+
+test("Secret data reaches no condition or log, whoever quotes it", async () => {
+  const password = "correct-horse-battery";
+  const lines = [];
+  const logger = createLogger("debug", { write: (line) => lines.push(line) });
+  const state = { throws: false, strategy: "Update" };
+  const manager = await start(
+    {
+      name: "discreet",
+      manifests: () => (state.throws ? JSON.parse(password) : [secret("login", { password })]),
+      manifestConfigs: () => [
+        { resourceIdentifier: { resource: "secrets", name: "login" }, updateStrategy: { type: state.strategy } },
+      ],
+    },
+    { logger },
+  );
+  const addon = on("discreet");
+  await addon.enable();
+  const [work] = await addon.hasWorks(1);
+
+  await answer(work, { failure: `cannot apply ${Buffer.from(password).toString("base64")}` });
+  await addon.reaches(
+    "ManifestApplied",
+    "False",
+    "AddonManifestAppliedFailed",
+    'Secret "default/login": cannot apply [redacted]',
+  );
+  for (const [change, message] of [
+    [{ strategy: password }, 'Unsupported value: "[redacted]"'],
+    [{ throws: true }, "is not valid JSON"],
+  ]) {
+    Object.assign(state, change);
+    manager.trigger("edge", "discreet");
+    lines.push((await addon.reaches("ManifestApplied", "False", "ManifestWorkApplyFailed", message)).message);
+  }
+  expect(lines.join()).toContain("render failed");
+  expect(lines.join()).not.toContain("correct");
+});
+
+test("every work counts for ManifestApplied, and only at its current generation", async () => {
+  await start({ name: "several", manifests: () => [sized("a", 300), sized("b", 300)] });
+  const addon = on("several");
+  await addon.enable();
+  const [first, last] = await addon.hasWorks(2);
+  await answer(first, { failure: "quota exceeded" });
+  await answer(last);
+  await addon.reaches(
+    "ManifestApplied",
+    "False",
+    "AddonManifestAppliedFailed",
+    'ConfigMap "default/a": quota exceeded',
+  );
+  await answer(first, { seen: 0 });
+  await eventually(async () => expect(await addon.condition("ManifestApplied")).toBeUndefined());
+  await answer(first);
+  await addon.reaches("ManifestApplied", "True", "AddonManifestApplied");
+});
+
+test("an offline cluster's old reports do not make it look healthy, and count again on its return", async () => {
+  let key = "one";
+  await start({ name: "offline", manifests: () => [configMap("a", { key })] });
+  const addon = on("offline", "remote");
+  const reachable = (status) =>
+    editStatus(client, ManagedCluster, { name: "remote" }, () => ({
+      conditions: [condition("ManagedClusterConditionAvailable", status)],
+    }));
+  await addon.enable();
+  await addon.sends({ key });
+  await answer((await addon.works())[0]);
+  await addon.reaches("Available", "True");
+
+  key = "two";
+  await reachable("Unknown");
+  await addon.sends({ key });
+  await answer((await addon.works())[0]);
+  await addon.editStatus(() => ({ conditions: [condition("Available", "Unknown")] }));
+  await addon.reaches("ManifestApplied", "True");
+  expect((await addon.condition("Available")).status).toBe("Unknown");
+  await reachable("True");
+  await addon.reaches("Available", "True");
+});
+
+test.each([
+  { health: "Lease", mode: "Lease" },
+  { health: "None", mode: "Customized" },
+])("with $health health, Available is left to others", async ({ health, mode }) => {
+  const addon = on(health.toLowerCase());
+  await start({ name: addon.ref.name, health, manifests: () => [] });
+  await addon.enable();
+  await addon.reaches("ManifestApplied", "True");
+  const stored = await addon.get();
+  expect([stored.status.healthCheck.mode, findCondition(stored, "Available")]).toEqual([mode, undefined]);
+});
+
+test("two hundred renders that hang delay no other cluster", async () => {
+  const signals = [];
+  const manifests = ({ cluster, signal }) =>
+    cluster.metadata.name === "edge" ? [configMap("a")] : new Promise(() => signals.push(signal));
+  const names = ["hanging-a", "hanging-b"];
+  const manager = await start(
+    names.map((name) => ({ name, manifests })),
+    { renderTimeoutSeconds: 3600 },
+  );
+  await Promise.all(names.map(enableEverywhere));
+  await eventually(() => expect(signals.filter(({ aborted }) => !aborted)).toHaveLength(200));
+  await on("hanging-a").enable();
+  await on("hanging-a").sends({ key: "one" });
+  await manager.stop();
+  expect(signals.filter(({ aborted }) => !aborted)).toEqual([]);
+
+  await start({ name: "hanging-a", manifests }, { renderTimeoutSeconds: 0.2 });
+  await on("hanging-a", "c7").reaches(
+    "ManifestApplied",
+    "False",
+    "ManifestWorkApplyFailed",
+    "did not finish within 0.2 s",
+  );
+});
+
+test("every status fills in while another writer keeps changing the addons, whose condition survives", async () => {
+  await enableEverywhere("contested");
+  const meddling = Promise.all(
+    FLEET.map(async (cluster) => {
+      const addon = on("contested", cluster);
+      for (const round of ["1", "2", "3"]) await addon.patch({ metadata: { annotations: { round } } });
+      await addon.editStatus(({ conditions = [] }) => ({ conditions: [...conditions, condition("Audited", "True")] }));
+    }),
+  );
+  await start({ name: "contested", manifests: () => [] });
+  await meddling;
+  await everywhere("contested", (addon) =>
+    ["Available", "Audited"].every((type) => findCondition(addon, type)?.status === "True"),
+  );
+});
+
+test("on shared caches, an install costs two requests a cluster, an upgrade one, and a restart none", async () => {
+  const requests = [];
+  const metrics = { ...noMetrics, request: (method) => method !== "GET" && requests.push(method) };
+  const runtime = createRuntime(hub.connection, { logger: quietLogger(), metrics });
+  const manifests = jest.fn(() => [configMap("a", { key })]);
+  const manifestConfigs = [
+    { resourceIdentifier: { resource: "configmaps", name: "a" }, updateStrategy: { type: "Update" } },
+  ];
+  let key = "one";
+  const manager = new BaseAddonManager({ leaderElection: false });
+  running.push({ stop: () => manager.stop().then(() => closeRuntime(runtime)) });
+  manager.addAgent({ name: "frugal", manifests, manifestConfigs });
+  await client.create(ClusterManagementAddOn, { metadata: { name: "frugal" }, spec: {} });
+  await manager.startWithInformers(runtime.informers);
+
+  await enableEverywhere("frugal");
+  await everywhere("frugal", (addon) => findCondition(addon, "RegistrationApplied"));
+  await manager.stop();
+  expect(requests.splice(0).sort()).toEqual([...FLEET.map(() => "PATCH"), ...FLEET.map(() => "POST")]);
+
+  await manager.startWithInformers(runtime.informers);
+  await eventually(() => expect(manifests).toHaveBeenCalledTimes(2 * FLEET.length));
+  key = "two";
+  for (const cluster of FLEET) manager.trigger(cluster, "frugal");
+  await eventually(() => expect(manifests).toHaveBeenCalledTimes(3 * FLEET.length));
+  await manager.stop();
+  expect(requests).toEqual(FLEET.map(() => "PATCH"));
+  await on("frugal", "c99").sends({ key: "two" });
+});
+
+test("of two replicas only the leader renders, and the other takes over when it stops", async () => {
+  const replica = (key) => ({ name: "elected", manifests: jest.fn(() => [configMap("a", { key })]) });
+  const [first, second] = [replica("first"), replica("second")];
+  const addon = on("elected");
+  const leader = await start(first, { leaderElection: undefined });
+  await eventually(() => client.get(Lease, { namespace: "default", name: "spokewise-manager-elected" }));
+  await start(second, { leaderElection: undefined });
+  await addon.enable();
+  await addon.reaches("RegistrationApplied", "True");
+  await addon.sends({ key: "first" });
+  expect(second.manifests).not.toHaveBeenCalled();
+  await leader.stop();
+  await addon.sends({ key: "second" });
+});
+
+test("addons are added, replaced and removed while a manager runs", async () => {
+  const version = (name, key) => ({ name, manifests: () => [configMap("a", { key })] });
+  const addons = new AddonSet();
+  const supervisor = new Supervisor({ logger: quietLogger() });
+  running.push(supervisor.run(managerComponent({ connection: hub.connection, addons, leaderElection: false })));
+  await supervisor.whenReady();
+  const [addon, other] = [on("swapped"), on("other")];
+  await addon.enable();
+  for (const key of ["one", "two"]) {
+    addons.set(version("swapped", key));
+    await addon.sends({ key });
+  }
+  addons.delete("swapped");
+  await client.patch(ManifestWork, (await addon.works())[0].metadata, {
+    spec: { workload: { manifests: [configMap("a", { key: "kept" })] } },
+  });
+  addons.add(version("other", "one"));
+  await other.enable();
+  await other.sends({ key: "one" });
+  await addon.sends({ key: "kept" });
+});
