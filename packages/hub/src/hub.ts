@@ -10,6 +10,7 @@ import {
 } from "@spokewise/kube";
 import { addonOwnershipController } from "./addon-ownership/controller.js";
 import { installHub } from "./install/install-hub.js";
+import { placementController } from "./placement/controller.js";
 import { registrationControllers, type RegistrationOptions } from "./registration/index.js";
 
 export interface HubOptions extends RegistrationOptions {
@@ -23,7 +24,7 @@ export interface HubOptions extends RegistrationOptions {
 const LEASE = { namespace: HUB_NAMESPACE, name: "spokewise-hub" };
 
 function hubControllers(runtime: Runtime, options: HubOptions): Controller[] {
-  return [...registrationControllers(runtime, options), addonOwnershipController(runtime)];
+  return [...registrationControllers(runtime, options), placementController(runtime), addonOwnershipController(runtime)];
 }
 
 /** The parts of the hub process, for a supervisor to run. */
