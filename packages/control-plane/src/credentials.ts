@@ -2,6 +2,7 @@ import { createPrivateKey } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { KeyedCertificate } from "@spokewise/kube/certificates";
+import { loadCertificates } from "@spokewise/kube/load-certificates";
 import { FILES } from "./flags.js";
 
 export interface ClusterUser {
@@ -20,7 +21,7 @@ const writePrivate = (path: string, text: string) => writeFile(path, text, { mod
 
 /** Makes a cluster's CA, and writes the keys and certificates that its programs read. */
 export async function createCredentials(dir: string): Promise<Credentials> {
-  const { createAuthority, generateKey, issueCertificate } = await import("@spokewise/kube/certificates");
+  const { createAuthority, generateKey, issueCertificate } = await loadCertificates();
   const ca = await createAuthority({ commonName: "spokewise-local-ca", lifetimeSeconds });
   const serving = await issueCertificate(ca, {
     commonName: "kube-apiserver",

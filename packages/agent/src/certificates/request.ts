@@ -1,6 +1,6 @@
 import { createHash, createPublicKey } from "node:crypto";
 import { CertificateSigningRequest, Secret, SpokewiseError } from "@spokewise/api";
-import { ignoreExisting, waitForObject, type InformerContext } from "@spokewise/kube";
+import { ignoreExisting, loadCertificates, waitForObject, type InformerContext } from "@spokewise/kube";
 import { readCertificate, type Certificate } from "./certificate.js";
 import type { CertificateOrder } from "./order.js";
 import { pendingSecretOf, secretText, writeSecret } from "./secrets.js";
@@ -17,8 +17,6 @@ export interface Attempt {
   signal: AbortSignal;
 }
 
-const x509 = () => import("@spokewise/kube/certificates");
-
 function publicKeyOf(keyPem: string): Buffer | undefined {
   try {
     return createPublicKey(keyPem).export({ type: "spki", format: "der" });
@@ -32,7 +30,7 @@ async function pendingKey(order: CertificateOrder, { spoke, previous, signal }: 
   const ref = pendingSecretOf(order);
   const stored = secretText(await spoke.client.find(Secret, ref, { signal }))["tls.key"];
   if (stored && stored !== previous?.keyPem && publicKeyOf(stored)) return stored;
-  const keyPem = (await x509()).generateKey();
+  const keyPem = (await loadCertificates()).generateKey();
   await writeSecret(spoke.client, { ...ref, labels: order.secretLabels }, { "tls.key": keyPem }, signal);
   return keyPem;
 }
@@ -44,7 +42,8 @@ async function file(order: CertificateOrder, keyPem: string, { hub, signal }: At
   const name = requestPrefix + createHash("sha256").update(asked).digest("hex").slice(0, 12);
   if (await hub.client.find(CertificateSigningRequest, { name }, { signal })) return name;
 
-  const { csrPem } = await (await x509()).createCsr({ ...identity, keyPem });
+  const { createCsr } = await loadCertificates();
+  const { csrPem } = await createCsr({ ...identity, keyPem });
   const spec = {
     request: Buffer.from(csrPem).toString("base64"),
     signerName,

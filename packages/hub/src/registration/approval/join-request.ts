@@ -6,6 +6,7 @@ import {
   MANAGED_CLUSTERS_GROUP,
   type CertificateSigningRequest,
 } from "@spokewise/api";
+import { loadCertificates } from "@spokewise/kube";
 import { labelledCluster } from "../caches.js";
 
 /** A signing request for exactly the identity of one cluster's agent. */
@@ -28,7 +29,7 @@ export async function readJoinRequest(request: CertificateSigningRequest): Promi
   const { signerName, username, groups = [] } = request.spec;
   if (!cluster || clusterNameProblem(cluster) || signerName !== KUBE_CLIENT_SIGNER) return undefined;
 
-  const { parseCsr } = await import("@spokewise/kube/certificates");
+  const { parseCsr } = await loadCertificates();
   const subject = await parseCsr(Buffer.from(request.spec.request, "base64").toString()).catch((error: unknown) => {
     if (codeOf(error) !== "CSR_INVALID") throw error;
   });
