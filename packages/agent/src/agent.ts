@@ -47,11 +47,12 @@ interface Link {
 const USER_AGENT = "spokewise-agent";
 const MIN_CERTIFICATE_SECONDS = 600;
 
-function problemWith({ clusterName, hub, bootstrap, certificateSeconds }: AgentOptions): string | undefined {
+function problemWith({ clusterName, agentId, hub, bootstrap, certificateSeconds }: AgentOptions): string | undefined {
   if (hub && bootstrap)
     return "Give either --bootstrap-kubeconfig, to join, or --hub-kubeconfig, for credentials that are already issued.";
   if ((certificateSeconds ?? Infinity) < MIN_CERTIFICATE_SECONDS)
     return "Kubernetes issues no certificate for under 10 minutes. Give a longer --certificate-lifetime.";
+  if (!hub && agentId?.includes(":")) return "--agent-id becomes part of a user name, so it may not hold a colon.";
   return clusterNameProblem(clusterName);
 }
 
