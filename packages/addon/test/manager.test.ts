@@ -6,7 +6,7 @@ import { closeRuntime, createLogger, createRuntime, findCondition, noMetrics, Su
 import { eventually, quietLogger, startConnectedCluster } from "@spokewise/sandbox";
 import { AddonManager, AddonSet, BaseAddonManager, managerComponent } from "../src/index.js";
 import { addCluster, editStatus, installation } from "./hub-steps.js";
-import { condition, configMap, reportedWork, secret, sized } from "./objects.js";
+import { condition, configMap, hook, reportedWork, secret, sized } from "./objects.js";
 
 const FLEET = Array.from({ length: 100 }, (_, index) => `c${index}`);
 let hub, client;
@@ -221,6 +221,36 @@ test.each([
   await addon.reaches("ManifestApplied", "True");
   const stored = await addon.get();
   expect([stored.status.healthCheck.mode, findCondition(stored, "Available")]).toEqual([mode, undefined]);
+});
+
+test("an addon that a Go manager left keeps its objects where they are, and its old finalizer still runs the hooks", async () => {
+  const addon = on("adopted");
+  await addon.enable({ finalizers: ["cluster.open-cluster-management.io/addon-pre-delete"] });
+  const labels = { "open-cluster-management.io/addon-name": "adopted" };
+  const metadata = { namespace: "edge", name: "addon-adopted-deploy-3", labels };
+  await client.create(ManifestWork, { metadata, spec: { workload: { manifests: [configMap("a")] } } });
+  await addon.disable();
+  await start({ name: "adopted", manifests: () => [configMap("a", { key: "two" }), hook("Job", "bye")] });
+  const works = await addon.hasWorks(2);
+  expect(works.map((work) => work.metadata.name)).toEqual([metadata.name, "addon-adopted-pre-delete"]);
+
+  const { status } = reportedWork([{ manifest: hook("Job", "bye"), values: { JobComplete: "True" } }]);
+  await editStatus(client, ManifestWork, works[1].metadata, () => status);
+  await addon.gone();
+});
+
+test("hooks wait past their time for an offline cluster, but not for one that has left the hub", async () => {
+  await addCluster(client, "lost");
+  const conditions = [condition("ManagedClusterConditionAvailable", "Unknown")];
+  await editStatus(client, ManagedCluster, { name: "lost" }, () => ({ conditions }));
+  await start({ name: "patient", preDeleteTimeoutSeconds: 0, manifests: () => [configMap("a"), hook("Job", "bye")] });
+  const addon = on("patient", "lost");
+  await addon.enable();
+  await addon.hasWorks(1);
+  await addon.disable();
+  await addon.reaches("HookManifestCompleted", "False", "HookManifestIsNotCompleted", 'Waiting for Job "default/bye"');
+  await client.delete(ManagedCluster, { name: "lost" });
+  await addon.gone();
 });
 
 test("two hundred renders that hang delay no other cluster", async () => {
