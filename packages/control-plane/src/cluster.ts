@@ -16,6 +16,8 @@ export interface ClusterOptions extends EnsureOptions {
   controllers?: boolean;
   /** Stops the cluster, whether it is starting or running. */
   signal?: AbortSignal;
+  /** IP addresses for the API server's certificate, besides loopback. */
+  addresses?: readonly string[];
   /** These follow the built-in flags, so they override those that take one value. */
   apiServerFlags?: readonly string[];
   controllerManagerFlags?: readonly string[];
@@ -78,7 +80,7 @@ async function boot(supervisor: Supervisor, options: ClusterOptions): Promise<Om
   const { dir, failed } = supervisor;
   // An API server that finds no socket waits a whole second before it tries again.
   await supervisor.start("etcd", etcdFlags, () => existsSync(join(dir, ETCD_SOCKET)));
-  const credentials = await createCredentials(dir);
+  const credentials = await createCredentials(dir, options.addresses);
   const admin = await credentials.issue({ user: "admin", groups: ["system:masters"] });
 
   async function start(component: "kube-apiserver" | "kube-controller-manager", flags: string[], readyUrl: string) {

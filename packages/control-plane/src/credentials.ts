@@ -20,13 +20,13 @@ const lifetimeSeconds = 365 * 24 * 3600;
 const writePrivate = (path: string, text: string) => writeFile(path, text, { mode: 0o600 });
 
 /** Makes a cluster's CA, and writes the keys and certificates that its programs read. */
-export async function createCredentials(dir: string): Promise<Credentials> {
+export async function createCredentials(dir: string, addresses: readonly string[] = []): Promise<Credentials> {
   const { createAuthority, generateKey, issueCertificate } = await loadCertificates();
   const ca = await createAuthority({ commonName: "spokewise-local-ca", lifetimeSeconds });
   const serving = await issueCertificate(ca, {
     commonName: "kube-apiserver",
     dnsNames: ["localhost", "kubernetes", "kubernetes.default", "kubernetes.default.svc"],
-    ipAddresses: ["127.0.0.1"],
+    ipAddresses: ["127.0.0.1", ...addresses],
     usages: ["server"],
     lifetimeSeconds,
   });

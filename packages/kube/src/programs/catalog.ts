@@ -1,4 +1,4 @@
-export type ProgramName = "etcd" | "kube-apiserver" | "kube-controller-manager" | "helm" | "kubectl";
+export type ProgramName = "etcd" | "kube-apiserver" | "kube-controller-manager" | "kube-scheduler" | "kubelet" | "kube-proxy" | "helm" | "kubectl";
 
 export const KUBERNETES_MINOR = "1.34";
 const KUBERNETES = `v${KUBERNETES_MINOR}.3`;
@@ -10,6 +10,9 @@ export const CATALOG: Record<ProgramName, { condaPackage: string; versionArgs: s
   etcd: { condaPackage: "etcd", versionArgs: ["--version"] },
   "kube-apiserver": { condaPackage: `kubernetes-server=${KUBERNETES_MINOR}`, versionArgs: ["--version"] },
   "kube-controller-manager": { condaPackage: `kubernetes-server=${KUBERNETES_MINOR}`, versionArgs: ["--version"] },
+  "kube-scheduler": { condaPackage: `kubernetes-server=${KUBERNETES_MINOR}`, versionArgs: ["--version"] },
+  kubelet: { condaPackage: `kubernetes-node=${KUBERNETES_MINOR}`, versionArgs: ["--version"] },
+  "kube-proxy": { condaPackage: `kubernetes-node=${KUBERNETES_MINOR}`, versionArgs: ["--version"] },
   kubectl: { condaPackage: `kubernetes-client=${KUBERNETES_MINOR}`, versionArgs: ["version", "--client"] },
   helm: { condaPackage: "kubernetes-helm", versionArgs: ["version"] },
 };
