@@ -1,14 +1,14 @@
-// Writes manifests/crds from the schemas in packages/api.
+// Writes manifests/ from the schemas in packages/api and the objects in packages/install.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { root, run } from "./run.js";
+import { root } from "./run.js";
 
 // A stale build would write stale files.
-run(process.execPath, [join(root, "scripts", "compile.js")], { cwd: join(root, "packages", "api") });
-const { crdFiles } = await import("../packages/api/dist/crd-files.js");
+await import("./build.js");
+const { manifestFiles } = await import("../dist/install/manifests/files.js");
 
-const folder = join(root, "manifests", "crds");
-const files = Object.entries(crdFiles());
+const folder = join(root, "manifests");
+const files = Object.entries(manifestFiles());
 rmSync(folder, { recursive: true, force: true });
 for (const [file, text] of files) {
   mkdirSync(dirname(join(folder, file)), { recursive: true });

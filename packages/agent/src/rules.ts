@@ -1,5 +1,5 @@
-// The rights on the spoke that joining and the heartbeat need. Applying ManifestWorks needs its own.
-import { allow, CLUSTER_GROUP, HUB_KUBECONFIG_SECRET, READ_VERBS, type PolicyRule } from "@spokewise/api";
+// The rights on the spoke that the agent needs for itself. What ManifestWorks may hold is granted apart.
+import { allow, CLUSTER_GROUP, HUB_KUBECONFIG_SECRET, READ_VERBS, WORK_GROUP, type PolicyRule } from "@spokewise/api";
 import { pendingSecretOf } from "./certificates/secrets.js";
 
 const WATCH = ["list", "watch"];
@@ -11,6 +11,14 @@ export const HEARTBEAT_RULES: readonly PolicyRule[] = [
   allow(CLUSTER_GROUP, ["clusterclaims"], WATCH),
   allow("coordination.k8s.io", ["leases"], WATCH),
   { nonResourceURLs: ["/livez", "/healthz", "/version"], verbs: ["get"] },
+];
+
+export const WORK_RULES: readonly PolicyRule[] = [
+  allow(WORK_GROUP, ["appliedmanifestworks"], [...READ_VERBS, "create", "patch", "delete"]),
+  allow(WORK_GROUP, ["appliedmanifestworks/status"], ["patch"]),
+  // To ask what a work's executor may do.
+  allow("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
+  allow("", ["serviceaccounts", "groups"], ["impersonate"]),
 ];
 
 const PENDING_SECRET = pendingSecretOf({ secret: { namespace: "", name: HUB_KUBECONFIG_SECRET } }).name;

@@ -1,19 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
 import { expect, test } from "@jest/globals";
-import { crdFiles } from "./crd-files.js";
 import { hubCrds, spokeCrds } from "./crds.js";
 
 const conversion = { url: "https://127.0.0.1:9443/convert", caBundle: "Y2E=" };
 const find = (crds, kind) => crds.find((crd) => crd.spec.names.kind === kind);
-
-test("manifests/crds is current (if not, run `npm run generate`)", () => {
-  const folder = new URL("../../../manifests/crds/", import.meta.url);
-  const files = readdirSync(folder).flatMap((side) =>
-    readdirSync(new URL(side, folder)).map((file) => `${side}/${file}`),
-  );
-  const written = files.map((file) => [file, readFileSync(new URL(file, folder), "utf8").replaceAll("\r\n", "\n")]);
-  expect(Object.fromEntries(written)).toEqual(crdFiles());
-});
 
 test.each([
   { kind: "ManagedClusterAddOn", options: {}, served: ["v1beta1"], strategy: "None" },

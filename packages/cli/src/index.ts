@@ -1,9 +1,15 @@
 // Command files import only commander and types at the top, and load the rest when they run, so `--help` is quick.
 import { Command } from "commander";
+import { acceptCommand } from "./commands/accept.js";
 import { agentCommand } from "./commands/agent.js";
+import { detachCommand } from "./commands/detach.js";
 import { devCommand } from "./commands/dev.js";
 import { hubCommand } from "./commands/hub.js";
+import { initCommand } from "./commands/init.js";
+import { joinCommand } from "./commands/join.js";
 import { managerCommand } from "./commands/manager.js";
+import { tokenCommand } from "./commands/token.js";
+import { uninstallCommand } from "./commands/uninstall.js";
 import { packageManifest } from "./package-root.js";
 
 function program(): Command {
@@ -13,6 +19,14 @@ function program(): Command {
     .showHelpAfterError("Run with --help for usage.");
   const groups = {
     "Write an addon:": [devCommand()],
+    "Set up a fleet:": [
+      initCommand(),
+      joinCommand(),
+      acceptCommand(),
+      tokenCommand(),
+      detachCommand(),
+      uninstallCommand(),
+    ],
     "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {

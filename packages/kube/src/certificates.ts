@@ -107,6 +107,9 @@ export async function parseCsr(csrPem: string): Promise<ParsedCsr> {
   return { ...identity, signatureValid: await verifies(request) };
 }
 
+/** The key that a signing request asks to have certified. */
+export const csrPublicKey = (csrPem: string): KeyObject => createPublicKey(toPem(readCsr(csrPem).request.publicKey));
+
 /** Grants a request's subject, DNS names and IP addresses. Other extensions it asks for, such as being a CA, are left out. */
 export async function signCsr(authority: KeyedCertificate, csrPem: string, options: SigningOptions): Promise<string> {
   const { request, identity } = readCsr(csrPem);

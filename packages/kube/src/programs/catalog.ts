@@ -1,4 +1,12 @@
-export type ProgramName = "etcd" | "kube-apiserver" | "kube-controller-manager" | "kube-scheduler" | "kubelet" | "kube-proxy" | "helm" | "kubectl";
+export type ProgramName =
+  | "etcd"
+  | "kube-apiserver"
+  | "kube-controller-manager"
+  | "kube-scheduler"
+  | "kubelet"
+  | "kube-proxy"
+  | "helm"
+  | "kubectl";
 
 export const KUBERNETES_MINOR = "1.34";
 const KUBERNETES = `v${KUBERNETES_MINOR}.3`;

@@ -1,0 +1,14 @@
+# Generated from packages/install/src/manifests by `npm run generate`. Do not edit.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: open-cluster-management-agent
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+---
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: open-cluster-management-agent-addon
+  labels:
+    app.kubernetes.io/managed-by: spokewise

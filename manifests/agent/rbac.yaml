@@ -1,0 +1,306 @@
+# Generated from packages/install/src/manifests by `npm run generate`. Do not edit.
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: open-cluster-management-agent
+  name: spokewise-agent
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: spokewise-agent
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - nodes
+      - pods
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - metrics.k8s.io
+    resources:
+      - nodes
+    verbs:
+      - list
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - clusterclaims
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - list
+      - watch
+  - nonResourceURLs:
+      - /livez
+      - /healthz
+      - /version
+    verbs:
+      - get
+  - apiGroups:
+      - work.open-cluster-management.io
+    resources:
+      - appliedmanifestworks
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - work.open-cluster-management.io
+    resources:
+      - appliedmanifestworks/status
+    verbs:
+      - patch
+  - apiGroups:
+      - authorization.k8s.io
+    resources:
+      - subjectaccessreviews
+    verbs:
+      - create
+  - apiGroups:
+      - ""
+    resources:
+      - serviceaccounts
+      - groups
+    verbs:
+      - impersonate
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: spokewise-agent
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: spokewise-agent
+subjects:
+  - kind: ServiceAccount
+    namespace: open-cluster-management-agent
+    name: spokewise-agent
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: open-cluster-management-agent
+  name: spokewise-agent
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    resourceNames:
+      - hub-kubeconfig-secret
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    resourceNames:
+      - hub-kubeconfig-secret-pending
+    verbs:
+      - get
+      - create
+      - patch
+      - delete
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: open-cluster-management-agent
+  name: spokewise-agent
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: spokewise-agent
+subjects:
+  - kind: ServiceAccount
+    namespace: open-cluster-management-agent
+    name: spokewise-agent
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: spokewise-agent:work-defaults
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+    open-cluster-management.io/aggregate-to-work: "true"
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+      - resourcequotas
+      - limitranges
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+  - apiGroups:
+      - apiextensions.k8s.io
+    resources:
+      - customresourcedefinitions
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - roles
+      - clusterroles
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+      - bind
+      - escalate
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - rolebindings
+      - clusterrolebindings
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+  - apiGroups:
+      - admissionregistration.k8s.io
+    resources:
+      - mutatingwebhookconfigurations
+      - validatingwebhookconfigurations
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+  - apiGroups:
+      - scheduling.k8s.io
+    resources:
+      - priorityclasses
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+  - apiGroups:
+      - monitoring.coreos.com
+    resources:
+      - servicemonitors
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - clusterclaims
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - update
+      - patch
+      - delete
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: spokewise-agent:work
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+aggregationRule:
+  clusterRoleSelectors:
+    - matchLabels:
+        open-cluster-management.io/aggregate-to-work: "true"
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: spokewise-agent:work
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: spokewise-agent:work
+subjects:
+  - kind: ServiceAccount
+    namespace: open-cluster-management-agent
+    name: spokewise-agent
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: spokewise-agent:work-admin
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: admin
+subjects:
+  - kind: ServiceAccount
+    namespace: open-cluster-management-agent
+    name: spokewise-agent

@@ -1,0 +1,9 @@
+# Generated from packages/install/src/manifests by `npm run generate`. Do not edit.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+  - ../crds/hub
+  - namespaces.yaml
+  - policies.yaml
+  - rbac.yaml
+  - workload.yaml

@@ -1,0 +1,7 @@
+# Generated from packages/install/src/manifests by `npm run generate`. Do not edit.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: open-cluster-management-hub
+  labels:
+    app.kubernetes.io/managed-by: spokewise

@@ -1,0 +1,384 @@
+# Generated from packages/install/src/manifests by `npm run generate`. Do not edit.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: clusters.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - cluster.open-cluster-management.io
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - managedclusters
+  variables:
+    - name: set
+      expression: object.metadata.?labels[?'cluster.open-cluster-management.io/clusterset'].orValue('')
+    - name: oldSet
+      expression: "oldObject == null ? '' : oldObject.metadata.?labels[?'cluster.open-cluster-management.io/clusterset'].orValue('')"
+  validations:
+    - expression: oldObject != null || object.metadata.name.matches('^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$')
+      message: A cluster's name must be at most 63 lower-case letters, digits and inner hyphens.
+    - expression: oldObject != null || !object.metadata.name.matches('^(work|registration|managed-clusters|cluster|addon|default|kube-.*|open-cluster-management(-.*)?)$')
+      message: This name is reserved for a shared role, group or namespace of the hub. Choose another cluster name.
+    - expression: (oldObject != null && object.?spec.?managedClusterClientConfigs == oldObject.?spec.?managedClusterClientConfigs) || object.?spec.?managedClusterClientConfigs.orValue([]).all(c, isURL(c.url) && url(c.url).getScheme() == 'https')
+      message: Each url in spec.managedClusterClientConfigs must be an https URL.
+    - expression: "!object.?spec.?hubAcceptsClient.orValue(false) || (oldObject != null && oldObject.?spec.?hubAcceptsClient.orValue(false)) || authorizer.group('register.open-cluster-management.io').resource('managedclusters').subresource('accept') .name(object.metadata.name).check('update').allowed()"
+      message: Accepting a cluster needs update on managedclusters/accept in register.open-cluster-management.io.
+      reason: Forbidden
+    - expression: variables.set == variables.oldSet || ((variables.set == '' || authorizer.group('cluster.open-cluster-management.io').resource('managedclustersets').subresource('join') .name(variables.set).check('create').allowed()) && (variables.oldSet == '' || authorizer.group('cluster.open-cluster-management.io').resource('managedclustersets').subresource('join') .name(variables.oldSet).check('create').allowed()))
+      message: Moving a cluster between sets needs create on managedclustersets/join for the old set and the new.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: clusters.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: clusters.spokewise.io
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: joining-clusters.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - cluster.open-cluster-management.io
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+        resources:
+          - managedclusters
+  matchConditions:
+    - name: applies
+      expression: "!authorizer.requestResource.check('update').allowed() && !authorizer.requestResource.check('patch').allowed()"
+  variables: []
+  validations:
+    - expression: object.metadata.?labels.orValue({}).all(k, k == 'cluster.open-cluster-management.io/clusterset') && object.metadata.?annotations.orValue({}).all(k, k.startsWith('agent.open-cluster-management.io')) && !has(object.metadata.finalizers) && object.?spec.?leaseDurationSeconds.orValue(0) in [0, 60]
+      message: A joining cluster may give only its addresses, its cluster set and agent.open-cluster-management.io annotations.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: joining-clusters.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: joining-clusters.spokewise.io
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: own-cluster.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - cluster.open-cluster-management.io
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+        resources:
+          - managedclusters
+  matchConditions:
+    - name: applies
+      expression: request.userInfo.?groups.orValue([]).exists(g, g == 'system:open-cluster-management:' + request.name || g == 'open-cluster-management:' + request.name)
+  variables: []
+  validations:
+    - expression: object.?metadata.?labels == oldObject.?metadata.?labels && object.?metadata.?finalizers == oldObject.?metadata.?finalizers && object.?metadata.?ownerReferences == oldObject.?metadata.?ownerReferences && object.?spec.?leaseDurationSeconds == oldObject.?spec.?leaseDurationSeconds && object.?spec.?hubAcceptsClient.orValue(false) == oldObject.?spec.?hubAcceptsClient.orValue(false) && object.?spec.?taints.orValue([]) == oldObject.?spec.?taints.orValue([]) && object.metadata.?annotations.orValue({}).all(k, k.startsWith('agent.open-cluster-management.io') || (k in oldObject.metadata.?annotations.orValue({}) && oldObject.metadata.?annotations.orValue({})[k] == object.metadata.?annotations.orValue({})[k])) && oldObject.metadata.?annotations.orValue({}).all(k, k.startsWith('agent.open-cluster-management.io') || (k in object.metadata.?annotations.orValue({}) && object.metadata.?annotations.orValue({})[k] == oldObject.metadata.?annotations.orValue({})[k]))
+      message: A cluster may change only its own addresses and agent.open-cluster-management.io annotations.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: own-cluster.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: own-cluster.spokewise.io
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: own-cluster-status.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - cluster.open-cluster-management.io
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+        resources:
+          - managedclusters/status
+  matchConditions:
+    - name: applies
+      expression: request.userInfo.?groups.orValue([]).exists(g, g == 'system:open-cluster-management:' + request.name || g == 'open-cluster-management:' + request.name)
+  variables: []
+  validations:
+    - expression: object.?status.?conditions.orValue([]).filter(c, !(c.type in ["ManagedClusterJoined","ManagedClusterConditionAvailable","ClusterCertificateRotated"])).map(c, [ dyn(c.type), dyn(c.status), dyn(c.reason), dyn(c.message), dyn(c.?observedGeneration.orValue(0)), dyn(int(timestamp(c.lastTransitionTime)))]) == oldObject.?status.?conditions.orValue([]).filter(c, !(c.type in ["ManagedClusterJoined","ManagedClusterConditionAvailable","ClusterCertificateRotated"])).map(c, [ dyn(c.type), dyn(c.status), dyn(c.reason), dyn(c.message), dyn(c.?observedGeneration.orValue(0)), dyn(int(timestamp(c.lastTransitionTime)))])
+      message: A cluster may write only the conditions ManagedClusterJoined, ManagedClusterConditionAvailable and ClusterCertificateRotated.
+      reason: Forbidden
+    - expression: "!oldObject.?status.?conditions.orValue([]).exists(c, c.type == 'ManagedClusterJoined') || object.?status.?conditions.orValue([]).exists(c, c.type == 'ManagedClusterJoined')"
+      message: A cluster may not take back ManagedClusterJoined.
+      reason: Forbidden
+    - expression: sets.equivalent(object.?status.?managedNamespaces.orValue([]).map(n, n.clusterSet + '/' + n.name), oldObject.?status.?managedNamespaces.orValue([]).map(n, n.clusterSet + '/' + n.name))
+      message: A cluster may report on its managed namespaces, but not add or remove any.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: own-cluster-status.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: own-cluster-status.spokewise.io
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: own-signing-requests.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - certificates.k8s.io
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+        resources:
+          - certificatesigningrequests
+  matchConditions:
+    - name: applies
+      expression: request.userInfo.username.matches('^system:open-cluster-management:[^:]+:[^:]+$')
+  variables: []
+  validations:
+    - expression: object.metadata.?labels[?'open-cluster-management.io/cluster-name'].orValue('') == request.userInfo.username.split(':')[2]
+      message: A cluster's signing requests must carry its own name in the label open-cluster-management.io/cluster-name.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: own-signing-requests.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: own-signing-requests.spokewise.io
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: cluster-set-bindings.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - cluster.open-cluster-management.io
+        apiVersions:
+          - v1beta2
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - managedclustersetbindings
+  variables: []
+  validations:
+    - expression: object.metadata.name == object.?spec.?clusterSet.orValue('')
+      message: A ManagedClusterSetBinding must have the same name as the set in spec.clusterSet.
+    - expression: oldObject != null || authorizer.group('cluster.open-cluster-management.io').resource('managedclustersets').subresource('bind') .name(object.metadata.name).check('create').allowed()
+      message: Binding a cluster set needs create on managedclustersets/bind for that set.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: cluster-set-bindings.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: cluster-set-bindings.spokewise.io
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: works.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - work.open-cluster-management.io
+        apiVersions:
+          - v1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - manifestworks
+  matchConditions:
+    - name: applies
+      expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
+  variables:
+    - name: manifests
+      expression: object.?spec.?workload.?manifests.orValue([])
+    - name: ids
+      expression: variables.manifests.map(m, m.?apiVersion.orValue('') + ' ' + m.?kind.orValue('') + ' ' + m.?metadata.?namespace.orValue('') + '/' + m.?metadata.?name.orValue(''))
+    - name: account
+      expression: object.?spec.?executor.?subject.?serviceAccount
+  validations:
+    - expression: size(variables.manifests) > 0
+      message: A ManifestWork needs at least one manifest.
+    - expression: variables.manifests.all(m, m.?kind.orValue('') != '' && m.?metadata.?name.orValue('') != '' && m.?metadata.?generateName.orValue('') == '')
+      message: Each manifest needs a kind and a metadata.name, and may not use generateName.
+    - expression: size(variables.manifests) > 100 || variables.ids.all(id, variables.ids.exists_one(other, other == id))
+      message: Two manifests have the same apiVersion, kind, namespace and name. Remove one.
+    - expression: object.?spec.?executor.?subject.?type.orValue('') != 'ServiceAccount' || variables.account.hasValue()
+      message: An executor of type ServiceAccount must name one in subject.serviceAccount.
+    - expression: "!variables.account.hasValue() || (oldObject != null && object.?spec.?executor == oldObject.?spec.?executor) || authorizer.group('work.open-cluster-management.io').resource('manifestworks').namespace(request.namespace) .name('system:serviceaccount:' + variables.account.value().namespace + ':' + variables.account.value().name) .check('execute-as').allowed()"
+      message: Naming an executor needs execute-as on manifestworks, for system:serviceaccount:NAMESPACE:NAME.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: works.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: works.spokewise.io
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: own-works.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - work.open-cluster-management.io
+        apiVersions:
+          - v1
+        operations:
+          - UPDATE
+        resources:
+          - manifestworks
+  matchConditions:
+    - name: applies
+      expression: request.userInfo.?groups.orValue([]).exists(g, g == 'system:open-cluster-management:' + request.namespace || g == 'open-cluster-management:' + request.namespace)
+  variables: []
+  validations:
+    - expression: object.?metadata.?generation == oldObject.?metadata.?generation && object.?metadata.?labels == oldObject.?metadata.?labels && object.?metadata.?annotations == oldObject.?metadata.?annotations && object.?metadata.?ownerReferences == oldObject.?metadata.?ownerReferences && object.metadata.?finalizers.orValue([]).filter(f, f != 'cluster.open-cluster-management.io/manifest-work-cleanup') == oldObject.metadata.?finalizers.orValue([]).filter(f, f != 'cluster.open-cluster-management.io/manifest-work-cleanup')
+      message: A cluster may change only the status of its ManifestWorks, and its own finalizer.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: own-works.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: own-works.spokewise.io
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: own-addon-status.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - addon.open-cluster-management.io
+        apiVersions:
+          - v1beta1
+        operations:
+          - UPDATE
+        resources:
+          - managedclusteraddons/status
+  matchConditions:
+    - name: applies
+      expression: request.userInfo.?groups.orValue([]).exists(g, g == 'system:open-cluster-management:' + request.namespace || g == 'open-cluster-management:' + request.namespace)
+  variables:
+    - name: own
+      expression: "oldObject.?status.?healthCheck.?mode.orValue('') == 'Customized' ? [\"ClusterCertificateRotated\",\"TokenRefreshed\"] : [\"ClusterCertificateRotated\",\"TokenRefreshed\",\"Available\"]"
+    - name: tokenSubject
+      expression: "[dyn('system:serviceaccount:' + request.namespace + ':' + request.name + '-agent'), dyn([]), dyn([])]"
+  validations:
+    - expression: object.?status.?conditions.orValue([]).filter(c, !(c.type in variables.own)).map(c, [ dyn(c.type), dyn(c.status), dyn(c.reason), dyn(c.message), dyn(c.?observedGeneration.orValue(0)), dyn(int(timestamp(c.lastTransitionTime)))]) == oldObject.?status.?conditions.orValue([]).filter(c, !(c.type in variables.own)).map(c, [ dyn(c.type), dyn(c.status), dyn(c.reason), dyn(c.message), dyn(c.?observedGeneration.orValue(0)), dyn(int(timestamp(c.lastTransitionTime)))])
+      message: On an addon, a cluster may write only ClusterCertificateRotated, TokenRefreshed and, if a Lease decides it, Available.
+      reason: Forbidden
+    - expression: object.?status.?namespace == oldObject.?status.?namespace && object.?status.?addOnMeta == oldObject.?status.?addOnMeta && object.?status.?healthCheck == oldObject.?status.?healthCheck && object.?status.?supportedConfigs == oldObject.?status.?supportedConfigs && object.?status.?relatedObjects == oldObject.?status.?relatedObjects && object.?status.?configReferences == oldObject.?status.?configReferences
+      message: This part of an addon's status belongs to the hub.
+      reason: Forbidden
+    - expression: object.?status.?registrations.orValue([]).map(r, [dyn(r.type), dyn(r.?customSigner.?signerName.orValue('')), dyn([dyn(r.?customSigner.?subject.?user.orValue('')), dyn(r.?customSigner.?subject.?groups.orValue([])), dyn(r.?customSigner.?subject.?organizationUnits.orValue([]))])]) == oldObject.?status.?registrations.orValue([]).map(r, [dyn(r.type), dyn(r.?customSigner.?signerName.orValue('')), dyn([dyn(r.?customSigner.?subject.?user.orValue('')), dyn(r.?customSigner.?subject.?groups.orValue([])), dyn(r.?customSigner.?subject.?organizationUnits.orValue([]))])]) && object.?status.?registrations.orValue([]).map(r, [dyn(r.?kubeClient.?subject.?user.orValue('')), dyn(r.?kubeClient.?subject.?groups.orValue([])), dyn(r.?kubeClient.?subject.?organizationUnits.orValue([]))]).all(s, s == variables.tokenSubject || s in oldObject.?status.?registrations.orValue([]).map(r, [dyn(r.?kubeClient.?subject.?user.orValue('')), dyn(r.?kubeClient.?subject.?groups.orValue([])), dyn(r.?kubeClient.?subject.?organizationUnits.orValue([]))]))
+      message: In an addon's registrations, a cluster may set only the driver, and the subject of the addon's own token.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: own-addon-status.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: own-addon-status.spokewise.io
+  validationActions:
+    - Deny

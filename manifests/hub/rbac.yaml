@@ -1,0 +1,443 @@
+# Generated from packages/install/src/manifests by `npm run generate`. Do not edit.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: open-cluster-management:bootstrap
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+rules:
+  - apiGroups:
+      - certificates.k8s.io
+    resources:
+      - certificatesigningrequests
+    verbs:
+      - create
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclusters
+    verbs:
+      - create
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclustersets/join
+    resourceNames:
+      - default
+    verbs:
+      - create
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: open-cluster-management:bootstrap
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: open-cluster-management:bootstrap
+subjects:
+  - apiGroup: rbac.authorization.k8s.io
+    kind: Group
+    name: system:bootstrappers:managedcluster
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: open-cluster-management:managedcluster:registration
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+rules:
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+      - list
+      - watch
+      - update
+  - apiGroups:
+      - addon.open-cluster-management.io
+    resources:
+      - managedclusteraddons
+    verbs:
+      - get
+      - list
+      - watch
+  - apiGroups:
+      - addon.open-cluster-management.io
+    resources:
+      - managedclusteraddons/status
+    verbs:
+      - patch
+      - update
+  - apiGroups:
+      - events.k8s.io
+    resources:
+      - events
+    verbs:
+      - create
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - addonplacementscores
+    resourceNames:
+      - free-capacity
+    verbs:
+      - create
+      - patch
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - addonplacementscores/status
+    resourceNames:
+      - free-capacity
+    verbs:
+      - patch
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: open-cluster-management:managedcluster:work
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+rules:
+  - apiGroups:
+      - ""
+    resources:
+      - events
+    verbs:
+      - create
+      - patch
+      - update
+  - apiGroups:
+      - events.k8s.io
+    resources:
+      - events
+    verbs:
+      - create
+      - patch
+      - update
+  - apiGroups:
+      - work.open-cluster-management.io
+    resources:
+      - manifestworks
+    verbs:
+      - get
+      - list
+      - watch
+      - update
+      - patch
+  - apiGroups:
+      - work.open-cluster-management.io
+    resources:
+      - manifestworks/status
+    verbs:
+      - patch
+      - update
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: open-cluster-management-hub
+  name: spokewise-join
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+automountServiceAccountToken: false
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: spokewise-join
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: open-cluster-management:bootstrap
+subjects:
+  - kind: ServiceAccount
+    namespace: open-cluster-management-hub
+    name: spokewise-join
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  namespace: open-cluster-management-hub
+  name: spokewise-hub
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: spokewise-hub
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+rules:
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclusters
+    verbs:
+      - get
+      - list
+      - watch
+      - update
+      - patch
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclusters/status
+    verbs:
+      - update
+      - patch
+  - apiGroups:
+      - register.open-cluster-management.io
+    resources:
+      - managedclusters/accept
+    verbs:
+      - update
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclustersets
+    verbs:
+      - list
+      - watch
+      - create
+      - patch
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclustersets/join
+    resourceNames:
+      - default
+    verbs:
+      - create
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclustersetbindings
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclustersets/status
+      - managedclustersetbindings/status
+    verbs:
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - namespaces
+    verbs:
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - ""
+    resources:
+      - pods
+      - services
+    verbs:
+      - list
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - delete
+  - apiGroups:
+      - certificates.k8s.io
+    resources:
+      - certificatesigningrequests
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - delete
+  - apiGroups:
+      - register.open-cluster-management.io
+    resources:
+      - managedclusters/clientcertificates
+    verbs:
+      - renew
+  - apiGroups:
+      - certificates.k8s.io
+    resources:
+      - certificatesigningrequests/approval
+    verbs:
+      - update
+  - apiGroups:
+      - certificates.k8s.io
+    resources:
+      - signers
+    resourceNames:
+      - kubernetes.io/kube-apiserver-client
+    verbs:
+      - approve
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - clusterroles
+      - clusterrolebindings
+      - rolebindings
+    verbs:
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - rbac.authorization.k8s.io
+    resources:
+      - clusterroles
+    resourceNames:
+      - open-cluster-management:managedcluster:registration
+      - open-cluster-management:managedcluster:work
+    verbs:
+      - bind
+  - apiGroups:
+      - addon.open-cluster-management.io
+    resources:
+      - managedclusteraddons
+    verbs:
+      - list
+      - watch
+      - patch
+      - delete
+  - apiGroups:
+      - addon.open-cluster-management.io
+    resources:
+      - managedclusteraddons/status
+    verbs:
+      - patch
+  - apiGroups:
+      - work.open-cluster-management.io
+    resources:
+      - manifestworks
+    verbs:
+      - list
+      - watch
+      - patch
+      - delete
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclusters
+      - managedclustersets
+      - managedclustersetbindings
+      - addonplacementscores
+      - placements
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - placementdecisions
+    verbs:
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - placements/status
+      - placementdecisions/status
+    verbs:
+      - patch
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - placements/finalizers
+    verbs:
+      - update
+  - apiGroups:
+      - addon.open-cluster-management.io
+    resources:
+      - clustermanagementaddons
+      - managedclusteraddons
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - addon.open-cluster-management.io
+    resources:
+      - managedclusteraddons
+    verbs:
+      - patch
+  - apiGroups:
+      - addon.open-cluster-management.io
+    resources:
+      - clustermanagementaddons/finalizers
+    verbs:
+      - update
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: spokewise-hub
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: ClusterRole
+  name: spokewise-hub
+subjects:
+  - kind: ServiceAccount
+    namespace: open-cluster-management-hub
+    name: spokewise-hub
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  namespace: open-cluster-management-hub
+  name: spokewise-hub
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+rules:
+  - apiGroups:
+      - coordination.k8s.io
+    resources:
+      - leases
+    verbs:
+      - get
+      - create
+      - update
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  namespace: open-cluster-management-hub
+  name: spokewise-hub
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: Role
+  name: spokewise-hub
+subjects:
+  - kind: ServiceAccount
+    namespace: open-cluster-management-hub
+    name: spokewise-hub

@@ -1,0 +1,13 @@
+import { Command } from "commander";
+import { carryOut, withCommonOptions, withImageOptions } from "../install-command.js";
+import { invitationOptions, printInvitation, withInvitationOptions } from "../invitation.js";
+
+export function initCommand(): Command {
+  const command = new Command("init").description("Install or upgrade the hub, and print a command that joins it");
+  withCommonOptions(withInvitationOptions(withImageOptions(command)), "the hub's pods are ready");
+  return command.action(async ({ image, imagePullSecret }: { image?: string; imagePullSecret?: string[] }) => {
+    const options = { ...invitationOptions(command), image, imagePullSecrets: imagePullSecret };
+    const invitation = await carryOut(command, ({ planInit }, session) => planInit(session, options));
+    if (invitation) printInvitation(invitation);
+  });
+}

@@ -1,0 +1,15 @@
+import { Argument, Command, Option } from "commander";
+import { carryOut, withCommonOptions } from "../install-command.js";
+
+export function uninstallCommand(): Command {
+  const command = new Command("uninstall")
+    .description("Remove the hub or the agent from a cluster")
+    .addArgument(new Argument("<side>", "which to remove").choices(["hub", "agent"]))
+    .option("--purge", "also delete the objects in its CRDs, and on a spoke all that the hub has put there")
+    .addOption(new Option("--keep-data", "leave those objects, their CRDs and the namespaces").conflicts("purge"));
+  withCommonOptions(command, "everything has gone");
+  return command.action((side: "hub" | "agent", { purge, keepData }: { purge?: boolean; keepData?: boolean }) => {
+    const data = purge ? "purge" : keepData ? "keep" : undefined;
+    return carryOut(command, ({ planUninstall }, session) => planUninstall(session, { side, data }));
+  });
+}

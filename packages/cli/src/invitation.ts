@@ -1,0 +1,38 @@
+import type { Command } from "commander";
+import type { Invitation, InvitationOptions } from "@spokewise/install";
+import { durationOption } from "./install-command.js";
+import { printable, shellWord } from "./terminal.js";
+
+export const withInvitationOptions = (command: Command): Command =>
+  command
+    .option("--hub <url>", "address at which spokes reach the hub's API server; by default the kubeconfig's")
+    .option("--ca-file <file>", "CA of the certificate at that address; by default the kubeconfig's")
+    .option("--allow-loopback", "accept a loopback address, for agents that share this machine's network")
+    .addOption(durationOption("--ttl <duration>", "how long the token is valid", "24h"));
+
+export function invitationOptions(command: Command): InvitationOptions {
+  const { hub, caFile, allowLoopback, ttl } = command.opts<Omit<InvitationOptions, "ttlMs"> & { ttl: number }>();
+  return { hub, caFile, allowLoopback, ttlMs: ttl };
+}
+
+/** The name comes last, where it is easy to replace. As printed it is no valid name, so it cannot be forgotten. */
+export function printInvitation({
+  server,
+  loopback,
+  token,
+  expiresAt,
+  caPins,
+  ca,
+  caPublished,
+  image,
+}: Invitation): void {
+  const words = [
+    ...["spokewise", "join", "--hub", server, "--token", token],
+    ...caPins.flatMap((pin) => ["--ca-pin", pin]),
+    ...(ca && !caPublished ? ["--ca-data", btoa(ca)] : []),
+    ...(loopback ? ["--allow-loopback"] : []),
+    ...["--image", image ?? "IMAGE", "--cluster-name", "NAME"],
+  ];
+  console.error(`\nRun this for each spoke, with its own NAME. The token is a secret, and expires at ${expiresAt}.\n`);
+  console.log(printable(words.map(shellWord).join(" ")));
+}

@@ -1,0 +1,18 @@
+// Every right of the hub's service account. A new controller adds its own here, and `npm run generate` follows.
+import { ADDON_GROUP, allow, Lease, type PolicyRule } from "@spokewise/api";
+import { PLACEMENT_RULES } from "./placement/rights.js";
+import { REGISTRATION_RULES } from "./registration/rules.js";
+
+const ADDON_OWNERSHIP_RULES = [
+  allow(ADDON_GROUP, ["clustermanagementaddons", "managedclusteraddons"], ["list", "watch"]),
+  allow(ADDON_GROUP, ["managedclusteraddons"], ["patch"]),
+  // Some clusters ask this of whoever sets blockOwnerDeletion.
+  allow(ADDON_GROUP, ["clustermanagementaddons/finalizers"], ["update"]),
+];
+
+const ELECTION_RULES = [allow(Lease.group, [Lease.plural], ["get", "create", "update"])];
+
+export const HUB_RULES: readonly PolicyRule[] = [...REGISTRATION_RULES, ...PLACEMENT_RULES, ...ADDON_OWNERSHIP_RULES];
+
+/** For a Role in the hub's own namespace. */
+export const HUB_NAMESPACE_RULES: readonly PolicyRule[] = [...ELECTION_RULES];

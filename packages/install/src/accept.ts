@@ -1,0 +1,108 @@
+import {
+  CertificateSigningRequest,
+  CLUSTER_ACCEPTED,
+  CLUSTER_AVAILABLE,
+  CLUSTER_JOINED,
+  clusterNameProblem,
+  isDeleting,
+  ManagedCluster,
+  SpokewiseError,
+} from "@spokewise/api";
+import { approved } from "@spokewise/hub/registration/approval/join-request";
+import { findCondition, isConditionTrue } from "@spokewise/kube";
+import { chooseApplication, describeApplication, listApplications, type Application } from "./join-requests.js";
+import { stubOf } from "./ownership.js";
+import { requireAnyHub } from "./require-hub.js";
+import { waitFor, type Plan, type Session } from "./session.js";
+
+export interface AcceptOptions {
+  name: string;
+  /** The signing request to approve, where there is a choice. */
+  request?: string;
+}
+
+interface Candidate {
+  cluster: ManagedCluster;
+  application?: Application;
+}
+
+const REASON = "ApprovedByAdministrator";
+
+async function findCandidate({ client }: Session, { name, request }: AcceptOptions): Promise<Candidate | undefined> {
+  const cluster = await client.find(ManagedCluster, { name });
+  if (!cluster) return undefined;
+  if (isDeleting(cluster)) {
+    const message = `Cluster "${name}" is being detached. When it has gone, run \`spokewise join\` on it again.`;
+    throw new SpokewiseError("STILL_DELETING", message);
+  }
+  const choice = chooseApplication({
+    cluster: name,
+    applications: await listApplications(client, name),
+    joined: findCondition(cluster, CLUSTER_JOINED) !== undefined,
+    picked: request,
+  });
+  return choice === "missing" ? undefined : { cluster, application: choice === "none" ? undefined : choice };
+}
+
+async function joinObstacle({ client }: Session, name: string, application?: Application): Promise<string | undefined> {
+  const cluster = await client.get(ManagedCluster, { name });
+  const stage = (type: string, otherwise: string): string | undefined =>
+    isConditionTrue(cluster, type) ? undefined : findCondition(cluster, type)?.message || otherwise;
+  const request = application && (await client.find(CertificateSigningRequest, application.request.metadata));
+  const unsigned = request && !request.status?.certificate;
+  return (
+    stage(CLUSTER_ACCEPTED, "the hub's controllers have not set it up yet") ??
+    (unsigned
+      ? "its request is not signed yet; the hub's cluster must run a signer for client certificates"
+      : undefined) ??
+    stage(CLUSTER_JOINED, "its agent has not reported yet") ??
+    stage(CLUSTER_AVAILABLE, "its agent has not reported yet")
+  );
+}
+
+/** Plans to approve a cluster's request, and to give it its rights on the hub. */
+export async function planAccept(session: Session, options: AcceptOptions): Promise<Plan> {
+  const { client, report } = session;
+  const { name } = options;
+  const problem = clusterNameProblem(name);
+  if (problem) throw new SpokewiseError("CLUSTER_NAME_INVALID", problem);
+  await requireAnyHub(session);
+
+  let candidate = await findCandidate(session, options);
+  if (!candidate && session.wait) {
+    await waitFor(session, `"${name}" to ask to join`, async () => {
+      candidate = await findCandidate(session, options);
+      return candidate ? undefined : "its agent has filed no request";
+    });
+  }
+  if (!candidate) {
+    const message = `No cluster named "${name}" is asking to join. Run \`spokewise join\` on it, and pass --wait here if its agent is still starting.`;
+    throw new SpokewiseError("REQUEST_MISSING", message);
+  }
+
+  const { cluster, application } = candidate;
+  const approval = application && approved(application.request, REASON, "Approved with `spokewise accept`.");
+  const acceptance = cluster.spec?.hubAcceptsClient ? undefined : { spec: { hubAcceptsClient: true } };
+  const changes = [
+    approval && { ...stubOf(approval), status: approval.status },
+    acceptance && { ...stubOf(cluster), ...acceptance },
+  ];
+  return {
+    objects: changes.filter((change) => change !== undefined),
+    async run() {
+      const patch = { ...acceptance, metadata: { uid: cluster.metadata.uid } };
+      // An approval cannot be taken back, so none is given by someone who may not accept the cluster.
+      if (acceptance) await client.patch(ManagedCluster, { name }, patch, { dryRun: true });
+      if (approval) {
+        // Its resourceVersion makes sure that this is still the request that was checked.
+        await client.replace(CertificateSigningRequest, approval, { subresource: "approval" });
+        report(`Approved ${describeApplication(application)}.`);
+      }
+      if (acceptance) await client.patch(ManagedCluster, { name }, patch);
+      report(acceptance ? `Accepted "${name}".` : `Cluster "${name}" is accepted already.`);
+      if (!session.wait) return;
+      await waitFor(session, `"${name}" to join`, () => joinObstacle(session, name, application));
+      report(`Cluster "${name}" has joined and is available.`);
+    },
+  };
+}

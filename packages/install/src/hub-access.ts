@@ -1,0 +1,110 @@
+// How a spoke comes to trust its hub. No token leaves this machine before the hub has proved who it is.
+import { CLUSTER_GROUP, codeOf, ManagedCluster, messageOf, SpokewiseError } from "@spokewise/api";
+import { formatYaml, KubeClient, readTextFile, statusOf } from "@spokewise/kube";
+import { certificatesOnly, pinnedCertificates, readPins } from "./ca-pin.js";
+import { offeredCa } from "./cluster-info.js";
+import { readHubAddress } from "./hub-address.js";
+import { NEW_TOKEN, readJoinToken } from "./join-token.js";
+
+export interface HubAccessOptions {
+  hub: string;
+  token: string;
+  caPins?: readonly string[];
+  /** The CA as PEM in base64. */
+  caData?: string;
+  caFile?: string;
+  proxyUrl?: string;
+  allowLoopback?: boolean;
+}
+
+export interface HubAccess {
+  server: string;
+  token: string;
+  /** Without one, the hub's certificate must come from a public authority. */
+  ca?: string;
+  proxyUrl?: string;
+}
+
+async function fetchCa(server: string, proxyUrl: string | undefined): Promise<string> {
+  const refuse = (problem: string): never => {
+    const message = `Cannot get the CA of ${server} from its kube-public/cluster-info: ${problem}\nPass the CA with --ca-file or --ca-data.`;
+    throw new SpokewiseError("CA_UNAVAILABLE", message);
+  };
+  const ca = await offeredCa({ server, proxyUrl }).catch((error: unknown) =>
+    refuse(statusOf(error) ? "it is missing or not public." : messageOf(error)),
+  );
+  return ca ?? refuse("it holds none.");
+}
+
+function readProxy(url: string | undefined): string | undefined {
+  if (url === undefined || (URL.canParse(url) && /^(https?|socks5):\/\//.test(url))) return url;
+  throw new SpokewiseError("PROXY_INVALID", "--proxy-url must start with http://, https:// or socks5://.");
+}
+
+export async function resolveHubAccess(options: HubAccessOptions, now: number): Promise<HubAccess> {
+  const { caData, caFile } = options;
+  const [server, proxyUrl] = [readHubAddress(options.hub, options), readProxy(options.proxyUrl)];
+  const [token, pins] = [readJoinToken(options.token, now), readPins(options.caPins ?? [])];
+  const inline = caData === undefined ? undefined : Buffer.from(caData, "base64").toString();
+  const given = caFile === undefined ? inline : readTextFile(caFile, "CA certificate");
+  const unpinned = (): string | undefined => (given === undefined ? undefined : certificatesOnly(given));
+  const ca = pins.length > 0 ? pinnedCertificates(given ?? (await fetchCa(server, proxyUrl)), pins) : unpinned();
+  return { server, token, ca, proxyUrl };
+}
+
+/** Lends a client that talks to the hub as the token's holder. */
+export function withHub<T>(
+  { server, token, ca, proxyUrl }: HubAccess,
+  use: (hub: KubeClient) => Promise<T>,
+): Promise<T> {
+  const hub = new KubeClient({ server, proxyUrl, ca: ca === undefined ? undefined : { pem: ca }, user: { token } });
+  return use(hub).finally(() => hub.close());
+}
+
+/** Tries what the agent will do first, so that a mistake shows here and not in a pod's log. Returns the name's holder. */
+export async function checkHub(hub: KubeClient, name: string): Promise<ManagedCluster | undefined> {
+  const { server } = hub.config;
+  try {
+    if (await hub.discovery.findKind(ManagedCluster.apiVersion, ManagedCluster.kind)) {
+      return await hub.find(ManagedCluster, { name });
+    }
+  } catch (error) {
+    throw explain(error, server);
+  }
+  const message = `${server} is not a hub: it does not serve ${CLUSTER_GROUP}. Run \`spokewise init\` there.`;
+  throw new SpokewiseError("HUB_NOT_INSTALLED", message);
+}
+
+function explain(error: unknown, server: string): SpokewiseError {
+  const fail = (code: string, message: string): SpokewiseError => new SpokewiseError(code, message, { cause: error });
+  if (statusOf(error) === 401) {
+    return fail(
+      "TOKEN_REFUSED",
+      `${server} does not know the token: it is expired, revoked, cut short or another hub's. ${NEW_TOKEN}`,
+    );
+  }
+  if (statusOf(error) === 403) return fail("TOKEN_REFUSED", `The token has no right to join ${server}. ${NEW_TOKEN}`);
+  const { cause } = error as Error;
+  if (/CERT|SIGNATURE/.test(codeOf(cause) ?? "")) {
+    const remedy = "Use an address that its certificate names, and the --ca-pin of the join command.";
+    return fail("HUB_UNTRUSTED", `Cannot trust ${server}: ${messageOf(cause)}. The token was not sent. ${remedy}`);
+  }
+  return fail(
+    "HUB_UNREACHABLE",
+    `${messageOf(error)} If only the spoke's pods can reach the hub, pass --skip-hub-check.`,
+  );
+}
+
+export function bootstrapKubeconfig({ server, token, ca, proxyUrl }: HubAccess): string {
+  const cluster = { server, "certificate-authority-data": ca && btoa(ca), "proxy-url": proxyUrl };
+  return formatYaml([
+    {
+      apiVersion: "v1",
+      kind: "Config",
+      "current-context": "bootstrap",
+      clusters: [{ name: "hub", cluster }],
+      users: [{ name: "bootstrap", user: { token } }],
+      contexts: [{ name: "bootstrap", context: { cluster: "hub", user: "bootstrap" } }],
+    },
+  ]);
+}

@@ -1,0 +1,14 @@
+import { AGENT_NAMESPACE, HUB_NAMESPACE, type ObjectRef } from "@spokewise/api";
+
+/** The name of each side's Deployment, service account, roles and ConfigMap of settings. */
+export const HUB: Required<ObjectRef> = { namespace: HUB_NAMESPACE, name: "spokewise-hub" };
+export const AGENT: Required<ObjectRef> = { namespace: AGENT_NAMESPACE, name: "spokewise-agent" };
+
+/** The service account of join tokens, and the Secret to which they are bound. */
+export const JOINER: Required<ObjectRef> = { namespace: HUB_NAMESPACE, name: "spokewise-join" };
+
+/** The key of the agent's ConfigMap that names its cluster. */
+export const CLUSTER_NAME_SETTING = "SPOKEWISE_CLUSTER_NAME";
+
+/** The key of the bootstrap Secret that holds the kubeconfig. */
+export const BOOTSTRAP_KEY = "kubeconfig";

@@ -1,0 +1,33 @@
+import {
+  ClusterRole,
+  ClusterRoleBinding,
+  Role,
+  RoleBinding,
+  ServiceAccount,
+  type KubeObject,
+  type ObjectRef,
+  type PolicyRule,
+} from "@spokewise/api";
+import { installed } from "./object.js";
+
+type Account = Required<ObjectRef>;
+
+const binding = (account: Account, kind: string, name: string): Pick<RoleBinding, "roleRef" | "subjects"> => ({
+  roleRef: { apiGroup: Role.group, kind, name },
+  subjects: [{ kind: ServiceAccount.kind, ...account }],
+});
+
+export const bindEverywhere = (account: Account, role: string, name = role): ClusterRoleBinding =>
+  installed(ClusterRoleBinding, { name }, binding(account, ClusterRole.kind, role));
+
+/** A service account with its rights across the cluster, and those in its own namespace. */
+export const serviceAccount = (
+  account: Account,
+  rules: { everywhere: readonly PolicyRule[]; atHome: readonly PolicyRule[] },
+): KubeObject[] => [
+  installed(ServiceAccount, account, {}),
+  installed(ClusterRole, { name: account.name }, { rules: [...rules.everywhere] }),
+  bindEverywhere(account, account.name),
+  installed(Role, account, { rules: [...rules.atHome] }),
+  installed(RoleBinding, account, binding(account, Role.kind, account.name)),
+];

@@ -1,0 +1,83 @@
+import { Deployment, type ObjectRef, type Pod } from "@spokewise/api";
+import { installed } from "./object.js";
+
+type PodSpec = NonNullable<Pod["spec"]>;
+
+export interface ImageOptions {
+  image: string;
+  /** Secrets in the Deployment's namespace. */
+  imagePullSecrets?: readonly string[];
+}
+
+interface Workload extends ImageOptions, Pick<NonNullable<Deployment["spec"]>, "replicas" | "strategy"> {
+  ref: Required<ObjectRef>;
+  /** The command of the `spokewise` program, and its flags. */
+  args: [string, ...string[]];
+  memory: string;
+  /** Each is mounted read-only at /etc/spokewise/NAME. */
+  secrets?: readonly string[];
+  annotations?: Record<string, string>;
+  spread?: PodSpec["topologySpreadConstraints"];
+}
+
+const PORT = 8080;
+const NOBODY = 65_532;
+
+export const podLabels = ({ name }: ObjectRef): Record<string, string> => ({ "app.kubernetes.io/name": name });
+
+export const mountPath = (secret: string): string => `/etc/spokewise/${secret}`;
+
+const probe = (path: string, periodSeconds: number, failureThreshold: number) => ({
+  httpGet: { path, port: "http" },
+  periodSeconds,
+  timeoutSeconds: 5,
+  failureThreshold,
+});
+
+/** A Deployment that meets the `restricted` Pod Security Standard. */
+export function deployment(workload: Workload): Deployment {
+  const { ref, image, imagePullSecrets = [], args, memory, secrets = [], annotations, replicas, strategy } = workload;
+  const container: PodSpec["containers"][number] = {
+    name: args[0],
+    image,
+    args: [...args, `--listen=:${PORT}`],
+    // Settings are the user's, in a ConfigMap of SPOKEWISE_* variables, so an upgrade keeps them.
+    envFrom: [{ configMapRef: { name: ref.name, optional: true } }],
+    ports: [{ name: "http", containerPort: PORT }],
+    startupProbe: probe("/healthz", 2, 60),
+    livenessProbe: probe("/healthz", 10, 6),
+    readinessProbe: probe("/readyz", 5, 3),
+    // No limit: memory grows with the fleet, and a limit that suits one fleet would kill another's hub.
+    resources: { requests: { cpu: "50m", memory } },
+    securityContext: {
+      allowPrivilegeEscalation: false,
+      readOnlyRootFilesystem: true,
+      capabilities: { drop: ["ALL"] },
+    },
+    terminationMessagePolicy: "FallbackToLogsOnError",
+    volumeMounts: [
+      { name: "tmp", mountPath: "/tmp" },
+      ...secrets.map((name) => ({ name, mountPath: mountPath(name), readOnly: true })),
+    ],
+  };
+  const spec: PodSpec = {
+    serviceAccountName: ref.name,
+    // A Service named "spokewise" would add variables that read as settings.
+    enableServiceLinks: false,
+    nodeSelector: { "kubernetes.io/os": "linux" },
+    ...(imagePullSecrets.length > 0 && { imagePullSecrets: imagePullSecrets.map((name) => ({ name })) }),
+    securityContext: {
+      runAsNonRoot: true,
+      runAsUser: NOBODY,
+      runAsGroup: NOBODY,
+      seccompProfile: { type: "RuntimeDefault" },
+    },
+    topologySpreadConstraints: workload.spread,
+    containers: [container],
+    volumes: [{ name: "tmp", emptyDir: {} }, ...secrets.map((name) => ({ name, secret: { secretName: name } }))],
+  };
+  const labels = podLabels(ref);
+  return installed(Deployment, ref, {
+    spec: { replicas, strategy, selector: { matchLabels: labels }, template: { metadata: { labels, annotations }, spec } },
+  });
+}
