@@ -1,3 +1,4 @@
+export * from "./addon-identity.js";
 export * from "./cluster-identity.js";
 export * from "./cluster-set-membership.js";
 export { convertAddon } from "./conversion/convert.js";

@@ -35,6 +35,8 @@ export interface SigningOptions extends Validity {
 export interface ParsedCsr extends Required<Identity> {
   /** Whether the requester holds the private key. */
   signatureValid: boolean;
+  /** What else it says about its subject, such as an email address or a second common name. A signer may copy that. */
+  extras: string[];
 }
 
 export interface ParsedCertificate extends Required<Identity> {
@@ -104,7 +106,7 @@ export async function createCsr({
 /** Throws CSR_INVALID if the text is no signing request. A bad signature is reported in the result. */
 export async function parseCsr(csrPem: string): Promise<ParsedCsr> {
   const { request, identity } = readCsr(csrPem);
-  return { ...identity, signatureValid: await verifies(request) };
+  return { ...identity, signatureValid: await verifies(request), extras: extrasOf(request) };
 }
 
 /** The key that a signing request asks to have certified. */
@@ -231,10 +233,25 @@ function alternativeNames({ dnsNames = [], ipAddresses = [] }: Identity): x509.E
   return names.length > 0 ? [new x509.SubjectAlternativeNameExtension(names)] : [];
 }
 
-function identityOf({ subjectName, extensions }: x509.X509Certificate | x509.Pkcs10CertificateRequest) {
-  const names = extensions.flatMap((extension) =>
+const alternativeNamesIn = (extensions: readonly x509.Extension[]) =>
+  extensions.flatMap((extension) =>
     extension instanceof x509.SubjectAlternativeNameExtension ? extension.names.items : [],
   );
+
+function extrasOf({ subjectName, extensions, attributes }: x509.Pkcs10CertificateRequest): string[] {
+  const types = subjectName.toJSON().flatMap((part) => Object.keys(part));
+  const otherNames = alternativeNamesIn(extensions).filter(({ type }) => type !== "dns" && type !== "ip");
+  return [
+    ...types.filter((type) => !["CN", "O", "OU"].includes(type)),
+    ...(subjectName.getField("CN").length > 1 ? ["CN"] : []),
+    ...otherNames.map(({ type }) => type),
+    // The library reads extensions from one attribute, and Go from all of them.
+    ...(attributes.length > 1 ? ["attributes"] : []),
+  ];
+}
+
+function identityOf({ subjectName, extensions }: x509.X509Certificate | x509.Pkcs10CertificateRequest) {
+  const names = alternativeNamesIn(extensions);
   const namesOf = (type: string) => names.filter((name) => name.type === type).map(({ value }) => value);
   return {
     // Of several common names Kubernetes takes the last, so that is the one an approver must judge.
