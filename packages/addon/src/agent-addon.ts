@@ -8,6 +8,7 @@ import type {
   ManifestConfig,
   ResourceIdentifier,
 } from "@spokewise/api";
+import type { AddonRegistration } from "./registration/declaration.js";
 import type { ValuesDeclaration } from "./values/declaration.js";
 
 /** What is known about an addon on one cluster before its namespace and values are worked out. */
@@ -111,6 +112,10 @@ export interface AgentAddon<Values = Record<string, unknown>> {
    * `addon.open-cluster-management.io/hosting-cluster-name` names that cluster; a function names it itself.
    */
   hosted?: boolean | ((context: Pick<ClusterContext, "cluster" | "addon">) => string | undefined);
+
+  /** The credentials and hub permissions of the addon's agent. A function can make them differ between clusters. */
+  registration?:
+    AddonRegistration | ((context: ClusterContext & { namespace: string }) => AddonRegistration | undefined);
 
   /** Update strategies, feedback rules and condition rules for particular objects, as in a ManifestWork. */
   manifestConfigs?:

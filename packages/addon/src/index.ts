@@ -9,6 +9,7 @@ export { managerComponent, managerLease, prepareManager, type ManagerOptions } f
 export { planDelivery, type Delivery, type Shipment } from "./works/delivery.js";
 export { addonKeyOf } from "./works/names.js";
 export { currentCondition, feedbackOf, manifestsOf, reportOn } from "./works/reports.js";
+export { ANY_REGISTRATION_RULES, registrationRules, type ScopedRule } from "./registration/rules.js";
 export { SOURCE_CHANNEL } from "./render/source.js";
 export { applyDeploymentConfig, type DeploymentTarget } from "./values/deployment-config.js";
 export { podSpecsOf, withItem, type PodSpecSite } from "./values/pod-specs.js";

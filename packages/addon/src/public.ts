@@ -11,6 +11,14 @@ export type {
   RenderContext,
 } from "./agent-addon.js";
 export { AddonManager, BaseAddonManager, type AddonManagerOptions } from "./manager/addon-manager.js";
+export type {
+  AddonRegistration,
+  CustomSignerRegistration,
+  HubPermission,
+  KubeClientRegistration,
+  PermissionRule,
+  SigningRequest,
+} from "./registration/declaration.js";
 export { goTemplates } from "./render/go-templates.js";
 export { helmChart, type HelmChartOptions } from "./render/helm-chart.js";
 export type { Renderer } from "./render/renderer.js";

@@ -2,6 +2,7 @@
 import {
   AddOnDeploymentConfig,
   DEFAULT_ADDON_NAMESPACE,
+  hubKubeconfigSecretName,
   INSTALL_NAMESPACE_ANNOTATION,
   isDnsLabel,
   SpokewiseError,
@@ -74,8 +75,7 @@ export async function renderAddon(
 ): Promise<Rendered> {
   const known = clusterContext(agent, input);
   const context = { ...known, namespace: installNamespace(agent, known) };
-  const hubKubeconfigSecret =
-    "registration" in agent && agent.registration ? `${agent.name}-hub-kubeconfig` : undefined;
+  const hubKubeconfigSecret = agent.registration ? hubKubeconfigSecretName(agent.name) : undefined;
   const values = await resolveValues(agent.values, { ...context, hubKubeconfigSecret, signal });
   const written = toManifests(await agent.manifests({ ...context, hubKubeconfigSecret, values, signal }));
   const target = { addonName: agent.name, config: context.deploymentConfig, cluster: context.cluster };

@@ -35,6 +35,7 @@ export function addonController(parts: ManagerParts): Controller {
     definitions$,
     configs.changes$.pipe(mergeMap((topic) => keysFor(byConfig.get(topic)))),
     renders.finished$,
+    parts.registrar.keys$,
   );
   const ordered$ = merge(
     addons.changes$.pipe(mergeMap((name) => keysFor(byName.get(name)))),

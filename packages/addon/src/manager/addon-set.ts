@@ -1,6 +1,7 @@
 import { Subject, type Observable } from "rxjs";
 import { isDnsSubdomain, isRecord, SpokewiseError } from "@spokewise/api";
 import type { AgentAddon } from "../agent-addon.js";
+import { registrationProblem } from "../registration/validate.js";
 
 const HEALTH_TYPES = ["None", "Lease", "Work", "DeploymentAvailability", "WorkloadAvailability"];
 
@@ -11,6 +12,7 @@ function problemOf({
   health,
   configs = [],
   manifestConfigs = [],
+  registration,
 }: Record<string, unknown>): string | undefined {
   if (typeof manifests !== "function") return "`manifests` must be a function that returns the objects for a cluster";
   const custom = isRecord(health) && Array.isArray(health.probes) && typeof health.check === "function";
@@ -24,7 +26,9 @@ function problemOf({
   if (!Array.isArray(manifestConfigs) && typeof manifestConfigs !== "function") {
     return "`manifestConfigs` must be a list, or a function that returns one";
   }
-  return undefined;
+  return registration === undefined || typeof registration === "function"
+    ? undefined
+    : registrationProblem(registration);
 }
 
 /** Addons also come from JavaScript and from files that nobody type-checked. */

@@ -1,6 +1,7 @@
 import { isDeleting, messageOf, parseKey, type ClusterManagementAddOn, type ManagedCluster } from "@spokewise/api";
 import { ignoreNotFound, type ReconcileResult } from "@spokewise/kube";
 import type { ConfigStore } from "../configs/config-store.js";
+import type { Registrar } from "../registration/registrar.js";
 import { SIDES } from "../works/names.js";
 import type { WorkWriter } from "../works/work-writer.js";
 import type { AddonSet } from "./addon-set.js";
@@ -8,7 +9,6 @@ import { deploy, leaveHosting, reportFailure } from "./deploy.js";
 import { Guests, locate, type Site } from "./hosting.js";
 import type { HubView } from "./hub-view.js";
 import { FINALIZERS, Pass } from "./pass.js";
-import { register } from "./register.js";
 import { hooksDue, isForegroundDeletion, removeSpentHooks, runHooks, sweep } from "./removal.js";
 import { configure, render } from "./render-step.js";
 import type { Renders } from "./renders.js";
@@ -18,6 +18,7 @@ export interface ManagerParts {
   hub: HubView;
   addons: AddonSet;
   configs: ConfigStore;
+  registrar: Registrar;
   renders: Renders;
   writer: WorkWriter;
 }
@@ -39,6 +40,7 @@ export class Reconciler {
     if (!agent || !addon) {
       this.#heldSince.delete(key);
       this.guests.set(key, undefined);
+      this.parts.registrar.forget(key);
       renders.forget(key);
       return agent && sweep(hub, writer, key, signal);
     }
@@ -87,7 +89,7 @@ export class Reconciler {
     const delivery = request && (await render(pass, site, renders, request));
     const lastGood = renders.last(key)?.lastGood;
     if (lastGood) pass.status.namespace = lastGood.namespace;
-    register(pass);
+    await this.parts.registrar.register(pass, { request: renders.last(key)?.request, rendered: Boolean(delivery) });
 
     // A hook may need the rest of the addon to be up to date, so works are kept so for as long as hooks are to come.
     const leaving =

@@ -9,6 +9,8 @@ import {
 } from "@spokewise/kube";
 import type { AgentAddon } from "../agent-addon.js";
 import { ConfigStore } from "../configs/config-store.js";
+import { registrationController } from "../registration/controller.js";
+import { Registrar } from "../registration/registrar.js";
 import { WorkWriter } from "../works/work-writer.js";
 import { addonController } from "./addon-controller.js";
 import { AddonSet } from "./addon-set.js";
@@ -62,12 +64,18 @@ export async function prepareManager(
       hub,
       addons,
       configs: new ConfigStore(runtime),
+      registrar: new Registrar(hub, addons, options.fixed),
       renders: new Renders(runtime, renderTimeoutSeconds * 1000),
       writer: new WorkWriter(runtime.client, hub.works),
     };
     try {
-      await runControllers(runtime, [definitionController(parts, createDefinitions), addonController(parts)], signal);
+      await runControllers(
+        runtime,
+        [definitionController(parts, createDefinitions), addonController(parts), registrationController(parts)],
+        signal,
+      );
     } finally {
+      parts.registrar.stop();
       parts.renders.stop();
       parts.configs.stop();
     }

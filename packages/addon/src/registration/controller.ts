@@ -1,0 +1,71 @@
+import { filter, map, merge, mergeMap, switchMap } from "rxjs";
+import { keyOf, messageOf, parseKey, type CertificateSigningRequest } from "@spokewise/api";
+import { isConflict, type Controller, type ReconcileResult } from "@spokewise/kube";
+import type { ManagerParts } from "../manager/reconciler.js";
+import { isFinished } from "./approval.js";
+import { removeCached } from "./grant-writer.js";
+import { answerRequest, spentRequests, type Applicant } from "./requests.js";
+
+/** Answers the signing requests of installed addons, and removes the requests and permissions of those that are gone. */
+export function registrationController({ hub, addons, registrar }: ManagerParts): Controller {
+  const { client, logger } = hub;
+  const logged = new WeakMap<CertificateSigningRequest, string>();
+
+  async function answerAll(key: string, applicant: Applicant, signal: AbortSignal): Promise<ReconcileResult> {
+    const { informer, byAddon } = registrar.caches.requests;
+    let failure: string | undefined;
+    for (const csr of byAddon.get(key).filter((each) => !isFinished(each))) {
+      const request = csr.metadata.name;
+      try {
+        const problem = await answerRequest(hub, applicant, csr, signal);
+        if (!problem || problem === logged.get(csr)) continue;
+        logged.set(csr, problem);
+        logger.warn({ key, request, problem }, "leaving a signing request unanswered");
+      } catch (error) {
+        if (isConflict(error) || signal.aborted) throw error;
+        failure ??= `Cannot answer signing request "${request}": ${messageOf(error)}`;
+      }
+    }
+    registrar.setSigningProblem(key, failure);
+    for (const csr of spentRequests(byAddon.get(key))) await removeCached(client, informer, csr, signal);
+    return { retry: failure !== undefined };
+  }
+
+  // Permissions go even if this manager no longer runs the addon, since the label says that a manager like it made them.
+  async function sweep(key: string, signal: AbortSignal): Promise<void> {
+    const { grants, requests } = registrar.caches;
+    const held = grants.flatMap(({ informer, byAddon }) => byAddon.get(key).map((grant) => ({ informer, grant })));
+    const asked = addons.get(parseKey(key).name) ? requests.byAddon.get(key) : [];
+    if (held.length + asked.length === 0 || (await hub.addons.exists(parseKey(key), signal))) return;
+    for (const { informer, grant } of held.reverse()) await removeCached(client, informer, grant, signal);
+    for (const csr of asked) await removeCached(client, requests.informer, csr, signal);
+  }
+
+  const removed$ = hub.addons.changes$.pipe(
+    filter(({ type }) => type === "deleted"),
+    map(({ object }) => keyOf(object.metadata)),
+  );
+  const accepted$ = hub.clusters.changes$.pipe(
+    filter(({ object, previous }) =>
+      Boolean(previous && object.spec?.hubAcceptsClient && !previous.spec?.hubAcceptsClient),
+    ),
+    mergeMap(({ object }) => hub.addons.list(object.metadata.name).map(({ metadata }) => keyOf(metadata))),
+  );
+
+  return {
+    name: "addon-registration",
+    keys$: registrar.caches$.pipe(
+      switchMap(({ requests, grantKeys$ }) =>
+        merge(requests.keys$, grantKeys$, registrar.entitled$, removed$, accepted$),
+      ),
+    ),
+    async reconcile(key, { signal }) {
+      const { namespace = "", name } = parseKey(key);
+      const addon = hub.addons.get({ namespace, name });
+      if (!addon) return sweep(key, signal);
+      const [cluster, entitlement] = [hub.clusters.get({ name: namespace }), registrar.entitlement(key)];
+      if (!cluster || !entitlement || entitlement.uid !== addon.metadata.uid) return;
+      return answerAll(key, { cluster, addon, entitlement }, signal);
+    },
+  };
+}
