@@ -9,6 +9,7 @@ import {
   type Runtime,
 } from "@spokewise/kube";
 import { addonOwnershipController } from "./addon-ownership/controller.js";
+import { addonTokenController } from "./addon-tokens/controller.js";
 import { installHub } from "./install/install-hub.js";
 import { placementController } from "./placement/controller.js";
 import { registrationControllers, type RegistrationOptions } from "./registration/index.js";
@@ -24,7 +25,12 @@ export interface HubOptions extends RegistrationOptions {
 const LEASE = { namespace: HUB_NAMESPACE, name: "spokewise-hub" };
 
 function hubControllers(runtime: Runtime, options: HubOptions): Controller[] {
-  return [...registrationControllers(runtime, options), placementController(runtime), addonOwnershipController(runtime)];
+  return [
+    ...registrationControllers(runtime, options),
+    placementController(runtime),
+    addonOwnershipController(runtime),
+    addonTokenController(runtime),
+  ];
 }
 
 /** The parts of the hub process, for a supervisor to run. */
