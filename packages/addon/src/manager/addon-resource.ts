@@ -41,10 +41,6 @@ export class AddonResource<T extends KubeObject> {
     return new AddonResource(client, kind, informers.of<KubeObject>(served ?? kind, selection));
   }
 
-  get servedVersion(): string {
-    return this.informer.kind.apiVersion;
-  }
-
   get(ref: ObjectRef): T | undefined {
     const object = this.informer.get(ref);
     return object && this.#up(object);

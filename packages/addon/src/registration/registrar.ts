@@ -12,6 +12,7 @@ import {
 } from "@spokewise/api";
 import { isConflict, statusOf } from "@spokewise/kube";
 import type { AgentAddon } from "../agent-addon.js";
+import type { AddonResource } from "../manager/addon-resource.js";
 import type { AddonSet } from "../manager/addon-set.js";
 import type { HubView } from "../manager/hub-view.js";
 import type { Pass } from "../manager/pass.js";
@@ -213,9 +214,12 @@ const reportNone = (pass: Pass): void =>
  * the rest goes to the definition. An owner in foreground deletion would have the grant removed as fast as it is made.
  */
 function ownersOf({ addon, hub }: Pass, grant: KubeObject): OwnerReference[] {
-  const near = grant.metadata.namespace === addon.metadata.namespace;
-  const owner = near ? addon : hub.definitions.get({ name: addon.metadata.name });
-  if (!owner || hasFinalizer(owner, "foregroundDeletion")) return [];
-  const { name, uid = "" } = owner.metadata;
-  return [{ apiVersion: (near ? hub.addons : hub.definitions).servedVersion, kind: owner.kind, name, uid }];
+  const ownedBy = <T extends KubeObject>(resource: AddonResource<T>, owner: T | undefined): OwnerReference[] => {
+    if (!owner || hasFinalizer(owner, "foregroundDeletion")) return [];
+    const { apiVersion, kind, name, uid } = resource.ownerReference(owner);
+    return [{ apiVersion, kind, name, uid }];
+  };
+  return grant.metadata.namespace === addon.metadata.namespace
+    ? ownedBy(hub.addons, addon)
+    : ownedBy(hub.definitions, hub.definitions.get({ name: addon.metadata.name }));
 }
