@@ -26,7 +26,7 @@ export default defineConfig(
   { ignores: ["**/dist/", "**/.turbo/", "coverage/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ["error", "smart"] } },
-  { files: ["**/*.ts"], extends: [ts.configs.recommended] },
+  { files: ["**/*.ts", "**/*.tsx"], extends: [ts.configs.recommended] },
   {
     files: ["packages/*/src/**/*.ts", "examples/**/*.ts"],
     ignores: ["**/*.test.ts"],
@@ -35,5 +35,13 @@ export default defineConfig(
     rules: { "@typescript-eslint/explicit-module-boundary-types": "error" },
   },
   { files: ["**/*.ts"], rules: { "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }] } },
+  {
+    files: ["packages/dashboard/ui/**/*.{ts,tsx}"],
+    extends: [ts.configs.recommendedTypeChecked],
+    languageOptions: {
+      parserOptions: { project: "./packages/dashboard/ui/tsconfig.json", tsconfigRootDir: import.meta.dirname },
+    },
+    rules: { "@typescript-eslint/explicit-module-boundary-types": "error" },
+  },
   workspaces.map(layering),
 );

@@ -13,7 +13,9 @@ const SIBLING = /"@spokewise\/([\w-]+)(?:\/([\w/-]+))?"/g;
 rmSync(join(root, "dist"), { recursive: true, force: true });
 for (const workspace of readdirSync(join(root, "packages"))) {
   const built = join(root, "packages", workspace, "dist");
-  for (const file of readdirSync(built, { recursive: true }).filter((name) => /\.(js|d\.ts)$/.test(name))) {
+  for (const file of readdirSync(built, { recursive: true }).filter((name) =>
+    /\.(js|d\.ts|html|css|svg)$/.test(name),
+  )) {
     const folder = dirname(join(workspace, file)).replaceAll(sep, "/");
     const text = readFileSync(join(built, file), "utf8").replace(
       SIBLING,

@@ -13,3 +13,4 @@ export { ANY_REGISTRATION_RULES, registrationRules, type ScopedRule } from "./re
 export { SOURCE_CHANNEL } from "./render/source.js";
 export { applyDeploymentConfig, type DeploymentTarget } from "./values/deployment-config.js";
 export { podSpecsOf, withItem, type PodSpecSite } from "./values/pod-specs.js";
+export { applyAssignments } from "./values/assignments.js";

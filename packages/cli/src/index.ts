@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import { acceptCommand } from "./commands/accept.js";
 import { agentCommand } from "./commands/agent.js";
+import { dashboardCommand } from "./commands/dashboard.js";
 import { detachCommand } from "./commands/detach.js";
 import { devCommand } from "./commands/dev.js";
 import { hubCommand } from "./commands/hub.js";
@@ -27,6 +28,7 @@ function program(): Command {
       detachCommand(),
       uninstallCommand(),
     ],
+    "See and steer the fleet:": [dashboardCommand()],
     "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {

@@ -1,1 +1,2 @@
 export * from "./model/index.js";
+export { assertKnown, disableAddon, enableAddon } from "./actions/enable.js";

@@ -1,18 +1,15 @@
-import { fastify } from "fastify";
+import { fastify, type FastifyInstance } from "fastify";
 import type { Registry } from "prom-client";
 import { codeOf, messageOf, SpokewiseError } from "@spokewise/api";
+import type { ListenAddress } from "./settings/declaration.js";
 
-export interface ProbeOptions {
-  host: string;
-  port: number;
+export interface Probes {
   registry: Registry;
   /** The parts of the process that are not ready. */
   unready: () => string[];
 }
 
-/** Serves `/healthz`, `/readyz` and `/metrics` over plain HTTP. Returns a function that stops serving. */
-export async function serveProbes({ host, port, registry, unready }: ProbeOptions): Promise<() => Promise<void>> {
-  const app = fastify({ forceCloseConnections: true });
+export function addProbeRoutes(app: FastifyInstance, { registry, unready }: Probes): void {
   // An unreachable API server is no reason to be restarted, so health says only that the process answers.
   app.get("/healthz", () => "ok\n");
   app.get("/readyz", (_, reply) => {
@@ -20,6 +17,10 @@ export async function serveProbes({ host, port, registry, unready }: ProbeOption
     return waiting.length === 0 ? "ok\n" : reply.code(503).send(`waiting for ${waiting.join(", ")}\n`);
   });
   app.get("/metrics", async (_, reply) => reply.type(registry.contentType).send(await registry.metrics()));
+}
+
+export async function listenOn(app: FastifyInstance, { host, port }: ListenAddress): Promise<void> {
+  await app.ready();
   try {
     await app.listen({ host, port });
   } catch (cause) {
@@ -30,5 +31,12 @@ export async function serveProbes({ host, port, registry, unready }: ProbeOption
       { cause },
     );
   }
+}
+
+/** Serves `/healthz`, `/readyz` and `/metrics` over plain HTTP. Returns a function that stops serving. */
+export async function serveProbes(options: ListenAddress & Probes): Promise<() => Promise<void>> {
+  const app = fastify({ forceCloseConnections: true });
+  addProbeRoutes(app, options);
+  await listenOn(app, options);
   return () => app.close();
 }

@@ -2,6 +2,7 @@ import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { concatMap, type Observable } from "rxjs";
 import { messageOf, parseDuration, SpokewiseError } from "@spokewise/api";
+import type { Dashboard } from "@spokewise/dashboard";
 import { abortable } from "@spokewise/kube";
 import { startFleet, type Fleet } from "@spokewise/sandbox";
 import { loadAddonFiles } from "../addon-file.js";
@@ -55,6 +56,7 @@ export async function runDev(named: string[], { clusters, once, timeout }: DevOp
   const addons = await load();
   const signal = stopSignal();
   let fleet: Fleet | undefined;
+  let dashboard: Dashboard | undefined;
 
   async function develop(running: Fleet): Promise<void> {
     const logFile = join(running.hub.dir, "spokewise.log");
@@ -63,6 +65,14 @@ export async function runDev(named: string[], { clusters, once, timeout }: DevOp
     screen.note(welcome(running, logFile));
     const showing = enabled.rows$.subscribe((rows) => signal.aborted || screen.show(rows));
     if (watcher) {
+      const { startDashboard } = await import("@spokewise/dashboard");
+      dashboard = await startDashboard({
+        connection: running.hub.connection,
+        listen: { host: "127.0.0.1", port: 0 },
+        logger: log.logger,
+        signal,
+      });
+      screen.note(`Dashboard: ${dashboard.url}`, "bold");
       screen.note(`Save ${files.join(" or ")} to render again. Ctrl-C stops the fleet and removes it.\n`);
       return reloadOnSave(watcher.saved$, async () => enabled.replace(await load()), screen);
     }
@@ -83,6 +93,6 @@ export async function runDev(named: string[], { clusters, once, timeout }: DevOp
     if (once) throw new SpokewiseError("INTERRUPTED", "Stopped before every addon was Available.");
   } finally {
     screen.freeze();
-    await Promise.all([watcher?.close(), fleet?.stop()]);
+    await Promise.all([watcher?.close(), dashboard?.stop(), fleet?.stop()]);
   }
 }

@@ -1,7 +1,7 @@
 export type { FleetCaches, FleetScope } from "./caches.js";
 export { addonDetail, clusterDetail, workDetail } from "./details.js";
 export { FleetModel, type FleetChange } from "./fleet-model.js";
-export { definitionRows, overviewOf, type FleetRows } from "./overview.js";
+export { definitionRows, matrixRows, overviewOf, type FleetRows } from "./overview.js";
 export { redactorFor, withoutSecrets } from "./secrets.js";
 export * from "./states.js";
 export { byName } from "./table.js";

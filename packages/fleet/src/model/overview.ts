@@ -1,7 +1,7 @@
 import type { ClusterManagementAddOn } from "@spokewise/api";
 import { countStates, worstFirst } from "./states.js";
 import { byName } from "./table.js";
-import type { AddonRow, ClusterRow, DefinitionRow, Overview, Problem, Subject, WorkRow } from "./views.js";
+import type { AddonRow, ClusterRow, DefinitionRow, MatrixRow, Overview, Problem, Subject, WorkRow } from "./views.js";
 
 /** Rows of a fleet: all of them, or those that one user may see. */
 export interface FleetRows {
@@ -30,6 +30,18 @@ export function definitionRows({ addons, definitions }: Pick<FleetRows, "addons"
     row.counts[state]++;
   }
   return [...rows.values()].sort((a, b) => byName(a.name, b.name));
+}
+
+export function matrixRows({ clusters, addons }: Pick<FleetRows, "clusters" | "addons">): MatrixRow[] {
+  const rows = new Map(
+    clusters.map((row): [string, MatrixRow] => [row.name, { ...row, clusterState: row.state, addons: [] }]),
+  );
+  for (const addon of addons) {
+    const row = rows.get(addon.cluster);
+    row?.addons.push(addon);
+    if (row && worstFirst(addon, row) < 0) row.state = addon.state;
+  }
+  return [...rows.values()];
 }
 
 /** What needs a look, worst first. A cause is listed once: not again for all that is on its cluster, or on each cluster alike. */

@@ -1,5 +1,5 @@
 // What the CLI prints as JSON and the dashboard serves. Other modules import only the types, in views.ts.
-import { Type, type TSchema } from "typebox";
+import { Type } from "typebox";
 import { STATES } from "./states.js";
 
 const text = (description: string): Type.TString => Type.String({ description });
@@ -24,6 +24,11 @@ export const workRow = Type.Object({
   addon: Type.Optional(text("The addon that it delivers.")),
   objects: Type.Integer({ description: "How many manifests it holds." }),
 });
+
+export const matrixRow = Type.Object(
+  { ...clusterRow.properties, clusterState: state, addons: Type.Array(addonRow) },
+  { description: "A cluster with its addons. `state` is the worst among them, and `clusterState` the cluster's own." },
+);
 
 const count = Type.Integer();
 export const counts = Type.Object(
@@ -118,5 +123,8 @@ export const explanation = Type.Object({
   ),
 });
 
-export const pageOf = <T extends TSchema>(item: T): Type.TObject<{ items: Type.TArray<T>; total: Type.TInteger }> =>
-  Type.Object({ items: Type.Array(item), total: Type.Integer({ description: "How many match, on all pages." }) });
+export const outcome = Type.Object({
+  cluster,
+  result: Type.Enum(["enabled", "configured", "disabled", "unchanged", "refused"], { type: "string" }),
+  message: Type.Optional(text("Why it was refused, or a warning.")),
+});

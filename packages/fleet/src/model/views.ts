@@ -7,6 +7,7 @@ export type AddonRow = Static<typeof schemas.addonRow>;
 export type WorkRow = Static<typeof schemas.workRow>;
 /** One addon across the fleet. */
 export type DefinitionRow = Static<typeof schemas.definitionRow>;
+export type MatrixRow = Static<typeof schemas.matrixRow>;
 export type Counts = Static<typeof schemas.counts>;
 export type Subject = Static<typeof schemas.subject>;
 export type Problem = Static<typeof schemas.problem>;
@@ -17,3 +18,5 @@ export type ManifestDetail = Static<typeof schemas.manifestDetail>;
 export type WorkDetail = Static<typeof schemas.workDetail>;
 export type Explanation = Static<typeof schemas.explanation>;
 export type Standing = Pick<ClusterRow, "state" | "summary" | "lastReport">;
+/** What enabling or disabling an addon did on one cluster. */
+export type Outcome = Static<typeof schemas.outcome>;

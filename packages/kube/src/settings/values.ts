@@ -1,5 +1,6 @@
 import { parseDuration } from "@spokewise/api";
-import type { ListenAddress, Setting, SettingTypes } from "./declaration.js";
+import { parseAddress } from "./address.js";
+import type { Setting, SettingTypes } from "./declaration.js";
 
 interface ValueType<T> {
   /** The JSON schema of the value as a settings file holds it. */
@@ -23,11 +24,6 @@ const SWITCHES: Record<string, boolean> = {
   0: false,
 };
 const TEXT = { type: "string", minLength: 1 };
-
-function parseAddress(text: string): ListenAddress | undefined {
-  const [, bracketed, plain, port] = /^(?:\[([\da-f:.]+)\]|([\w.-]*)):(\d{1,5})$/i.exec(text) ?? [];
-  return port && Number(port) <= 65_535 ? { host: bracketed ?? (plain || "0.0.0.0"), port: Number(port) } : undefined;
-}
 
 export const VALUE_TYPES: { [Type in keyof SettingTypes]: ValueType<SettingTypes[Type]> } = {
   text: { schema: TEXT, expected: "text that is not empty (in a file, put it in quotes)" },

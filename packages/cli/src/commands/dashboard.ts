@@ -1,0 +1,57 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { KubeconfigOptions, ListenAddress } from "@spokewise/kube";
+import { parseAddress } from "@spokewise/kube/settings/address";
+
+interface Flags extends KubeconfigOptions {
+  listen: ListenAddress;
+  tlsCert?: string;
+  tlsKey?: string;
+  behindProxy?: boolean;
+}
+
+const DEFAULT_ADDRESS = "127.0.0.1:8080";
+
+function address(text: string): ListenAddress {
+  const parsed = parseAddress(text);
+  if (!parsed)
+    throw new InvalidArgumentError(`Write it as HOST:PORT, such as ${DEFAULT_ADDRESS}. Port 0 takes a free one.`);
+  return parsed;
+}
+
+async function serve(flags: Flags, command: Command): Promise<void> {
+  const { listen, tlsCert, tlsKey, behindProxy } = flags;
+  if (!tlsCert !== !tlsKey) command.error("error: --tls-cert and --tls-key go together. Give both.");
+  const [{ startDashboard }, { createLogger, loadKubeconfig, readTextFile, whenAborted }, { stopSignal }] =
+    await Promise.all([import("@spokewise/dashboard"), import("@spokewise/kube"), import("../signals.js")]);
+  const tls =
+    tlsCert && tlsKey
+      ? { cert: readTextFile(tlsCert, "TLS certificate"), key: readTextFile(tlsKey, "TLS key") }
+      : undefined;
+  const dashboard = await startDashboard({
+    connection: loadKubeconfig(flags),
+    logger: createLogger(),
+    listen,
+    tls,
+    behindProxy,
+  });
+  const signal = stopSignal();
+  console.log(dashboard.url);
+  await whenAborted(signal);
+  await dashboard.stop();
+}
+
+export function dashboardCommand(): Command {
+  return new Command("dashboard")
+    .description("Serve a live view of the fleet, and print its address")
+    .option("--kubeconfig <file>", "kubeconfig of the hub; otherwise found as kubectl would")
+    .option("--context <name>", "kubeconfig context to use")
+    .addOption(
+      new Option("--listen <host:port>", "where to serve; anything but loopback needs TLS")
+        .argParser(address)
+        .default(address(DEFAULT_ADDRESS), DEFAULT_ADDRESS),
+    )
+    .option("--tls-cert <file>", "PEM certificate to serve HTTPS with")
+    .option("--tls-key <file>", "its PEM key")
+    .option("--behind-proxy", "serve plain HTTP to a proxy that ends TLS; callers then bring Kubernetes tokens")
+    .action(serve);
+}

@@ -1,0 +1,29 @@
+// Every write goes out with the caller's own client, so the hub's RBAC and admission judge it, and its audit log names them.
+import type { FastifyInstance } from "fastify";
+import { Type } from "typebox";
+import { disableAddon, enableAddon } from "@spokewise/fleet";
+import { outcome } from "@spokewise/fleet/model/schemas";
+import { LIMITS } from "../limits.js";
+import { visibleRows } from "../permissions.js";
+import { answers, objectName, type ApiContext } from "./context.js";
+
+const params = Type.Object({ name: objectName });
+const clusters = Type.Array(objectName, { minItems: 1, maxItems: LIMITS.clustersPerAction });
+const set = Type.Optional(Type.Array(Type.String(), { description: "Values, each as key=value." }));
+const response = answers(Type.Object({ outcomes: Type.Array(outcome) }));
+
+type Toggle = { Params: { name: string }; Body: { clusters: string[]; set?: string[] } };
+
+export function actionRoutes(api: FastifyInstance, { model, callerOf }: ApiContext): void {
+  for (const [verb, summary, fields, act] of [
+    ["enable", "Enable an addon on clusters", { clusters, set }, enableAddon],
+    ["disable", "Disable an addon on clusters", { clusters }, disableAddon],
+  ] as const) {
+    const body = Type.Object(fields, { additionalProperties: false });
+    api.post<Toggle>(`/addons/:name/${verb}`, { schema: { summary, params, body, response } }, async (request) => {
+      const { client, permissions } = await callerOf(request);
+      const known = await visibleRows(permissions, { ...model.rows(), works: [] });
+      return { outcomes: await act(client, known, { ...request.body, addon: request.params.name }) };
+    });
+  }
+}

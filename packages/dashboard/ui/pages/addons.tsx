@@ -1,0 +1,18 @@
+import type { JSX } from "preact";
+import type { Overview } from "@spokewise/fleet/model/views";
+import { Loaded, Title } from "../parts/page.js";
+import { Definitions } from "../parts/rows.js";
+import { useResource } from "../resource.js";
+
+export function AddonsPage(): JSX.Element {
+  return (
+    <>
+      <Title>Addons</Title>
+      <div class="card">
+        <Loaded from={useResource<Overview>("/overview")}>
+          {({ definitions }) => <Definitions of={definitions} />}
+        </Loaded>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,56 @@
+import type { JSX } from "preact";
+import type { Outcome } from "@spokewise/fleet/model/views";
+import { path, post } from "../api.js";
+import { Action } from "./action.js";
+
+const itemsOf = (fields: FormData, name: string, separator: RegExp): string[] =>
+  (fields.get(name) as string)
+    .split(separator)
+    .map((item) => item.trim())
+    .filter(Boolean);
+
+/** Fails, so that the dialog stays open and says why, if any cluster was refused. */
+async function toggle(route: string, body: object): Promise<void> {
+  const { outcomes } = (await (await post(route, body)).json()) as { outcomes: Outcome[] };
+  const refused = outcomes
+    .filter(({ result }) => result === "refused")
+    .map(({ cluster, message }) => `${cluster}: ${message}`);
+  if (refused.length > 0)
+    throw new Error(
+      [...refused, ...(refused.length < outcomes.length ? ["The other clusters are done."] : [])].join("\n"),
+    );
+}
+
+export const Enable = ({ addon }: { addon: string }): JSX.Element => (
+  <Action
+    label="Enable"
+    question={`Enable ${addon}?`}
+    act={(fields) =>
+      toggle(path`/addons/${addon}/enable`, {
+        clusters: itemsOf(fields, "clusters", /[\s,]+/),
+        set: itemsOf(fields, "set", /\n/),
+      })
+    }
+  >
+    <p>It will be installed on each of these clusters at once.</p>
+    <label>
+      Clusters, separated by spaces
+      <input name="clusters" required autocomplete="off" />
+    </label>
+    <label>
+      Values, one key=value a line (optional)
+      <textarea name="set" rows={3} />
+    </label>
+  </Action>
+);
+
+export const Disable = ({ addon, cluster }: { addon: string; cluster: string }): JSX.Element => (
+  <Action
+    label="Disable"
+    question={`Disable ${addon} on ${cluster}?`}
+    danger
+    act={() => toggle(path`/addons/${addon}/disable`, { clusters: [cluster] })}
+  >
+    <p>Its pre-delete hooks run, and then all that it delivered is deleted from the cluster.</p>
+  </Action>
+);

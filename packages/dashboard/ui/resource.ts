@@ -1,0 +1,51 @@
+import { useLayoutEffect, useState } from "preact/hooks";
+import { ApiError, send } from "./api.js";
+import { now, revision } from "./live.js";
+
+export interface Resource<T> {
+  data?: T;
+  error?: ApiError;
+}
+
+/** When to ask again: on each change in the fleet, every few seconds, or on both. */
+export type Refresh = "changes" | "ticks" | "both";
+
+/** The answer to a GET, kept current. Only one request is in flight at a time, however fast the fleet changes. */
+export function useResource<T>(path: string, refresh: Refresh = "changes"): Resource<T> {
+  const [state, setState] = useState<Resource<T> & { route?: string }>({});
+  // While a filter changes, the old rows stay until the new ones come.
+  const [route] = path.split("?");
+
+  useLayoutEffect(() => {
+    let [active, busy, again, failed, last] = [true, false, false, false, ""];
+    async function load(): Promise<void> {
+      again = busy;
+      if (busy) return;
+      busy = true;
+      try {
+        const text = await (await send(path)).text();
+        if (active && text !== last) setState({ route, data: JSON.parse(text) as T });
+        [last, failed] = [text, false];
+      } catch (cause) {
+        const error = cause instanceof ApiError ? cause : new ApiError(0, "UNREACHABLE", "The answer was cut off.");
+        // Through an outage the last data stays, under the notice that it is stale.
+        const outage = error.status === 0 || error.status >= 500;
+        if (active) setState((before) => (outage && before.data && before.route === route ? before : { route, error }));
+        [last, failed] = ["", outage];
+      }
+      busy = false;
+      if (again && active) await load();
+    }
+    const stops = [
+      revision.subscribe(() => void (refresh !== "ticks" && load())),
+      now.subscribe(() => void ((refresh !== "changes" || failed) && load())),
+    ];
+    void load();
+    return () => {
+      active = false;
+      for (const stop of stops) stop();
+    };
+  }, [path, route, refresh]);
+
+  return state.route === route ? state : {};
+}
