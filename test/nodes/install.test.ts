@@ -13,7 +13,7 @@ import { startRealCluster } from "./real-cluster.js";
 
 const WAIT = ["--wait", "--timeout=2m"];
 const SLEEPER = { namespace: "default", name: "sleeper" };
-let hub, spoke;
+let hub, spoke, joinCommand;
 let failed = false;
 
 beforeAll(async () => {
@@ -38,6 +38,12 @@ const spokewise = (cluster, ...args) =>
   promisify(execFile)(process.execPath, ["bin/spokewise.js", ...args, "--kubeconfig", cluster.kubeconfig]);
 const patiently = (check) => eventually(check, { timeoutMs: 90_000 });
 const podsOf = (cluster, namespace) => cluster.client.list(Pod, { namespace });
+
+/** Runs the two commands just as they were printed. */
+async function joinAndAccept(name) {
+  const { stderr } = await spokewise(spoke, ...joinCommand.trim().split(" ").slice(1, -1), name, ...WAIT);
+  await spokewise(hub, .../spokewise (accept .*)/.exec(stderr)[1].split(" "), ...WAIT);
+}
 
 async function applyOverlay(cluster, side, kustomization = {}, files = {}) {
   const dir = mkdtempSync(join(tmpdir(), "overlay-"));
@@ -83,8 +89,8 @@ async function deliverSleeper(namespace) {
 
 step("init, join and accept make a fleet, and a ManifestWork runs a pod on the spoke", async () => {
   const { stdout } = await spokewise(hub, "init", "--image", PRODUCT_IMAGE, "--hub", hub.address, ...WAIT);
-  const { stderr } = await spokewise(spoke, ...stdout.trim().split(" ").slice(1, -1), "edge", ...WAIT);
-  await spokewise(hub, .../spokewise (accept .*)/.exec(stderr)[1].split(" "), ...WAIT);
+  joinCommand = stdout;
+  await joinAndAccept("edge");
   await deliverSleeper("edge");
 });
 
@@ -123,6 +129,13 @@ step("another replica takes over from a leader that is deleted", async () => {
   const first = await leader();
   await hub.client.delete(Pod, { namespace: HUB_NAMESPACE, name: first });
   await patiently(async () => expect(["", first]).not.toContain(await leader()));
+});
+
+step("a detached cluster whose agent still runs joins again with the same command", async () => {
+  await spokewise(hub, "detach", "edge", ...WAIT);
+  expect(await spoke.client.find(Deployment, SLEEPER)).toBeUndefined();
+  await joinAndAccept("edge");
+  await deliverSleeper("edge");
 });
 
 step("detach and uninstall leave no pod behind", async () => {
