@@ -12,7 +12,10 @@ test.each([
   { given: [configMap("a"), undefined], want: "The object at manifests[1] is invalid: it must be a Kubernetes object" },
   { given: [[configMap("a")]], want: "manifests[0] is invalid: it is a list" },
   { given: [{ metadata: { name: "a" } }], want: 'Object "a" at manifests[0] is invalid: kind is required' },
-  { given: [{ ...configMap("a"), apiVersion: 1 }], want: 'ConfigMap "default/a" is invalid: apiVersion must be a string' },
+  {
+    given: [{ ...configMap("a"), apiVersion: 1 }],
+    want: 'ConfigMap "default/a" is invalid: apiVersion must be a string',
+  },
   { given: [{ ...configMap("a"), apiVersion: "a/b/c" }], want: "apiVersion must be a version or group/version" },
   {
     given: [{ apiVersion: "v1", kind: "Pod", metadata: { generateName: "a-" } }],
@@ -22,7 +25,10 @@ test.each([
   { given: [configMap("a", {}, { namespace: "No_Good" })], want: "metadata.namespace must be up to 63" },
   { given: [configMap("a", {}, { labels: { "a.io/n": 1 } })], want: 'metadata.labels["a.io/n"] must be a string' },
   { given: [configMap("a", {}, { labels: { tier: "a b" } })], want: "metadata.labels.tier must be up to 63" },
-  { given: [configMap("a", {}, { annotations: { "a b": "" } })], want: 'metadata.annotations["a b"] has an invalid key' },
+  {
+    given: [configMap("a", {}, { annotations: { "a b": "" } })],
+    want: 'metadata.annotations["a b"] has an invalid key',
+  },
   { given: [configMap("a", { key: NaN })], want: 'ConfigMap "default/a" is invalid: data.key is NaN' },
   { given: [configMap("a", { key: 1n })], want: "data.key is of type bigint" },
   { given: [configMap("a", { key: () => "" })], want: "data.key is of type function" },
@@ -51,7 +57,9 @@ test("lists are flattened, and Dates and toJSON are honoured", () => {
 
 test("metadata that only a server sets is dropped, as from an exported object", () => {
   const exported = { uid: "1", resourceVersion: "2", creationTimestamp: null, labels: {}, annotations: { note: null } };
-  expect(toManifests([configMap("a", {}, exported)])).toStrictEqual([configMap("a", {}, { annotations: { note: "" } })]);
+  expect(toManifests([configMap("a", {}, exported)])).toStrictEqual([
+    configMap("a", {}, { annotations: { note: "" } }),
+  ]);
 });
 
 test("the result shares nothing with what the addon keeps", () => {
@@ -69,11 +77,19 @@ test.each([
     given: { ingress: [{ _from: [{ podSelector: {} }] }] },
     want: { ingress: [{ from: [{ podSelector: {} }] }] },
   },
-  { type: "v1 LimitRange", given: { limits: [{ _default: { cpu: "1" } }] }, want: { limits: [{ default: { cpu: "1" } }] } },
+  {
+    type: "v1 LimitRange",
+    given: { limits: [{ _default: { cpu: "1" } }] },
+    want: { limits: [{ default: { cpu: "1" } }] },
+  },
   {
     type: "apiextensions.k8s.io/v1 CustomResourceDefinition",
-    given: crd({ properties: { ref: { items: { _enum: ["a"], _default: { _enum: 1 }, x_kubernetes_int_or_string: true } } } }),
-    want: crd({ properties: { ref: { items: { enum: ["a"], default: { _enum: 1 }, "x-kubernetes-int-or-string": true } } } }),
+    given: crd({
+      properties: { ref: { items: { _enum: ["a"], _default: { _enum: 1 }, x_kubernetes_int_or_string: true } } },
+    }),
+    want: crd({
+      properties: { ref: { items: { enum: ["a"], default: { _enum: 1 }, "x-kubernetes-int-or-string": true } } },
+    }),
   },
   { type: "example.test/v1 NetworkPolicy", given: { ingress: [{ _from: 1 }] }, want: { ingress: [{ _from: 1 }] } },
 ])("client-node's field names in $type", ({ type, given, want }) => {
@@ -90,7 +106,12 @@ test.each([
   ["Mouse", "mice"],
 ])("the plural of %s is %s", (kind, resource) => {
   const spec = { group: "example.test", names: { kind: "Mouse" } };
-  const definition = { apiVersion: "x/v1", kind: "CustomResourceDefinition", metadata: { name: "mice.example.test" }, spec };
+  const definition = {
+    apiVersion: "x/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: "mice.example.test" },
+    spec,
+  };
   const object = { apiVersion: "example.test/v1", kind, metadata: { name: "a" } };
   expect(identifierOf(object, [definition])).toEqual({ group: "example.test", resource, name: "a" });
 });

@@ -78,9 +78,13 @@ function metadataOf(given: unknown, reject: Reject): ObjectMeta {
 function subjectOf(given: unknown, position: string): string {
   const { kind, metadata } = (given ?? {}) as Partial<Manifest>;
   if (typeof kind !== "string" || !kind) {
-    return typeof metadata?.name === "string" ? `Object "${metadata.name}" at ${position}` : `The object at ${position}`;
+    return typeof metadata?.name === "string"
+      ? `Object "${metadata.name}" at ${position}`
+      : `The object at ${position}`;
   }
-  return typeof metadata?.name === "string" && metadata.name ? describe({ kind, metadata }) : `The ${kind} at ${position}`;
+  return typeof metadata?.name === "string" && metadata.name
+    ? describe({ kind, metadata })
+    : `The ${kind} at ${position}`;
 }
 
 const rejecter =

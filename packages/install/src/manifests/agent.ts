@@ -22,18 +22,26 @@ const MANAGE = [...READ_VERBS, "create", "update", "patch", "delete"];
 
 /** What addons commonly hold besides the namespaced kinds, which Kubernetes' `admin` role covers. */
 function clusterWideKinds(): ClusterRole {
-  const role = installed(ClusterRole, { name: `${WORK_ROLE}-defaults` }, {
-    rules: [
-      allow("", ["namespaces", "resourcequotas", "limitranges"], MANAGE),
-      allow("apiextensions.k8s.io", ["customresourcedefinitions"], MANAGE),
-      allow(ClusterRole.group, ["roles", "clusterroles"], [...MANAGE, "bind", "escalate"]),
-      allow(ClusterRole.group, ["rolebindings", "clusterrolebindings"], MANAGE),
-      allow("admissionregistration.k8s.io", ["mutatingwebhookconfigurations", "validatingwebhookconfigurations"], MANAGE),
-      allow("scheduling.k8s.io", ["priorityclasses"], MANAGE),
-      allow("monitoring.coreos.com", ["servicemonitors"], MANAGE),
-      allow(CLUSTER_GROUP, ["clusterclaims"], MANAGE),
-    ],
-  });
+  const role = installed(
+    ClusterRole,
+    { name: `${WORK_ROLE}-defaults` },
+    {
+      rules: [
+        allow("", ["namespaces", "resourcequotas", "limitranges"], MANAGE),
+        allow("apiextensions.k8s.io", ["customresourcedefinitions"], MANAGE),
+        allow(ClusterRole.group, ["roles", "clusterroles"], [...MANAGE, "bind", "escalate"]),
+        allow(ClusterRole.group, ["rolebindings", "clusterrolebindings"], MANAGE),
+        allow(
+          "admissionregistration.k8s.io",
+          ["mutatingwebhookconfigurations", "validatingwebhookconfigurations"],
+          MANAGE,
+        ),
+        allow("scheduling.k8s.io", ["priorityclasses"], MANAGE),
+        allow("monitoring.coreos.com", ["servicemonitors"], MANAGE),
+        allow(CLUSTER_GROUP, ["clusterclaims"], MANAGE),
+      ],
+    },
+  );
   return { ...role, metadata: { ...role.metadata, labels: { ...role.metadata.labels, ...AGGREGATE_TO_WORK } } };
 }
 
@@ -43,7 +51,11 @@ export const agentManifests = (options: ImageOptions & { annotations?: Record<st
   ...[AGENT.namespace, DEFAULT_ADDON_NAMESPACE].map((name) => installed(Namespace, { name }, {})),
   ...serviceAccount(AGENT, { everywhere: [...HEARTBEAT_RULES, ...WORK_RULES], atHome: CREDENTIAL_RULES }),
   clusterWideKinds(),
-  installed(ClusterRole, { name: WORK_ROLE }, { aggregationRule: { clusterRoleSelectors: [{ matchLabels: AGGREGATE_TO_WORK }] } }),
+  installed(
+    ClusterRole,
+    { name: WORK_ROLE },
+    { aggregationRule: { clusterRoleSelectors: [{ matchLabels: AGGREGATE_TO_WORK }] } },
+  ),
   bindEverywhere(AGENT, WORK_ROLE),
   bindEverywhere(AGENT, "admin", `${WORK_ROLE}-admin`),
   deployment({

@@ -22,7 +22,9 @@ function folder(name: string, crds: string, objects: KubeObject[]): [string, str
     files.set(fileOf(object), [...(files.get(fileOf(object)) ?? []), object]);
   }
   const resources = [`../crds/${crds}`, ...files.keys()];
-  files.set("kustomization.yaml", [{ apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", resources }]);
+  files.set("kustomization.yaml", [
+    { apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization", resources },
+  ]);
   return [...files].map(([file, documents]) => [`${name}/${file}`, HEADER + formatYaml(documents)]);
 }
 

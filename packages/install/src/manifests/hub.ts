@@ -41,5 +41,7 @@ export const hubManifests = (image: ImageOptions): KubeObject[] => [
       labelSelector: selector,
     })),
   }),
-  installed(PodDisruptionBudget, HUB, { spec: { maxUnavailable: 1, selector, unhealthyPodEvictionPolicy: "AlwaysAllow" } }),
+  installed(PodDisruptionBudget, HUB, {
+    spec: { maxUnavailable: 1, selector, unhealthyPodEvictionPolicy: "AlwaysAllow" },
+  }),
 ];

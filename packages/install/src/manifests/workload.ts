@@ -78,6 +78,11 @@ export function deployment(workload: Workload): Deployment {
   };
   const labels = podLabels(ref);
   return installed(Deployment, ref, {
-    spec: { replicas, strategy, selector: { matchLabels: labels }, template: { metadata: { labels, annotations }, spec } },
+    spec: {
+      replicas,
+      strategy,
+      selector: { matchLabels: labels },
+      template: { metadata: { labels, annotations }, spec },
+    },
   });
 }
