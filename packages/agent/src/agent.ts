@@ -35,6 +35,10 @@ export interface AgentOptions {
   maxCustomClaims?: number;
   /** How often the use of CPU and memory is sampled; 30 s by default. */
   sampleIntervalMs?: number;
+  /** How long objects outlive a work that has vanished from the hub; an hour by default. */
+  evictionGraceMs?: number;
+  /** Reports maps, lists and fractions in feedback, as JSON. */
+  rawFeedback?: boolean;
 }
 
 /** What a part of the agent that talks to both clusters is given. */

@@ -13,6 +13,7 @@ import { addonTokenController } from "./addon-tokens/controller.js";
 import { installHub } from "./install/install-hub.js";
 import { placementController } from "./placement/controller.js";
 import { registrationControllers, type RegistrationOptions } from "./registration/index.js";
+import { workTtlController } from "./work-ttl/controller.js";
 
 export interface HubOptions extends RegistrationOptions {
   connection: ConnectionConfig;
@@ -29,6 +30,7 @@ function hubControllers(runtime: Runtime, options: HubOptions): Controller[] {
     ...registrationControllers(runtime, options),
     placementController(runtime),
     addonOwnershipController(runtime),
+    workTtlController(runtime),
     addonTokenController(runtime),
   ];
 }

@@ -31,3 +31,7 @@ export function workOf({ hubHash, works, clusterName }: WorkContext, recordName:
   if (!recordName.startsWith(`${hubHash}-`)) return undefined;
   return works.get({ namespace: clusterName, name: recordName.slice(hubHash.length + 1) });
 }
+
+/** Whether the agent has yet to go through a work's current spec. */
+export const isPending = (context: WorkContext, work: ManifestWork): boolean =>
+  !context.states.get(recordNameOf(context, work))?.hasApplied(work);

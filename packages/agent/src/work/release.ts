@@ -5,10 +5,9 @@ import {
   type AppliedManifestWork,
   type AppliedResource,
   type Manifest,
-  type ManifestWork,
 } from "@spokewise/api";
 import { isConflict, isNotFound } from "@spokewise/kube";
-import { recordNameOf, type WorkContext } from "./context.js";
+import { isPending, type WorkContext } from "./context.js";
 import type { LiveObject } from "./live/live-object.js";
 import { ownsObject } from "./manifest-configs.js";
 import { isOwnedBy, recordsOwning, referenceTo, setOwner } from "./ownership.js";
@@ -51,11 +50,6 @@ export function describeTermination(object: Manifest): string {
   const remarks = isNamespace ? (status?.conditions ?? []).filter((condition) => condition.status === "True") : [];
   const details = remarks.map(({ message }) => ` (${String(message)})`).join("");
   return `${describe(object)} is held by finalizer ${finalizers.join(", ")}${details}`;
-}
-
-/** Whether the agent has yet to go through a work's current spec. */
-function isPending(context: WorkContext, work: ManifestWork): boolean {
-  return !context.states.get(recordNameOf(context, work))?.hasApplied(work);
 }
 
 async function releaseObject(

@@ -57,7 +57,9 @@ export async function removeWork(
   work: ManifestWork,
   signal: AbortSignal,
 ): Promise<ReconcileResult | void> {
-  const record = context.records.get({ name: recordNameOf(context, work) });
+  const ref = { name: recordNameOf(context, work) };
+  // The cache may not have a record yet whose creation was never answered.
+  const record = context.records.get(ref) ?? (await context.spoke.client.find(AppliedManifestWork, ref, { signal }));
   if (!record) {
     await context.hub.client.removeFinalizer(ManifestWork, work, WORK_FINALIZER, { signal });
     return;

@@ -25,6 +25,8 @@ export class WorkState {
   slots: Slot[] = [];
   /** By object: the digest of its manifest and of what our last write made of it. */
   readonly digests = new Map<string, string>();
+  /** When one of its objects was last written. */
+  wroteAt = -Infinity;
   #revision = "";
   #applied = "";
 

@@ -53,6 +53,16 @@ export function agentCommand(): Command {
         placeholder: "id",
         description: "tells this agent's records from another agent's on the same cluster",
       },
+      "eviction-grace": {
+        type: "duration",
+        default: "1h",
+        description: "how long objects outlive a ManifestWork that has vanished from the hub",
+      },
+      "raw-feedback": {
+        type: "switch",
+        default: false,
+        description: "report maps, lists and several matches in status feedback, as JSON",
+      },
       install: { type: "switch", default: false, description: "apply the spoke's CRDs and namespaces first" },
       "state-dir": STATE_DIR,
     },
@@ -73,6 +83,8 @@ export function agentCommand(): Command {
         namespace: values.namespace,
         clusterName: values["cluster-name"],
         agentId: values["agent-id"],
+        evictionGraceMs: values["eviction-grace"],
+        rawFeedback: values["raw-feedback"],
         install: values.install,
       });
     },

@@ -28,7 +28,7 @@ export interface Application extends Writing {
 
 const ATTEMPTS = 4;
 
-function strategyFor(target: Target): Strategy | Promise<Strategy> {
+function strategyFor(target: Target): Strategy {
   const type = target.settings.updateStrategy?.type;
   if (type === "ServerSideApply") return serverSideApplyStrategy(target);
   return type === "CreateOnly" ? createOnlyStrategy(target) : updateStrategy(target);
@@ -70,7 +70,7 @@ class ManifestApplier {
     const { updateStrategy: { type = "Update" } = {} } = target.settings;
     if (!fresh || live.known || sharers.length > 0 || !["Update", "CreateOnly"].includes(type)) return false;
     if (await this.it.isComplete(undefined)) return false;
-    const strategy = (slot.strategy ??= await strategyFor(target));
+    const strategy = (slot.strategy ??= strategyFor(target));
     await this.#authorize();
     try {
       this.#settle(await this.#write(undefined, () => strategy.create(this.it)));
@@ -89,7 +89,7 @@ class ManifestApplier {
       if (object && !isDeleting(object)) await this.#ensureOwner(object);
       return;
     }
-    const strategy = (slot.strategy ??= await strategyFor(target));
+    const strategy = (slot.strategy ??= strategyFor(target));
     if (!object) return this.#settle(await this.#write(object, () => strategy.create(this.it)));
     if (isDeleting(object)) {
       const message = `${describeTermination(object)}. It is created again once it is gone.`;

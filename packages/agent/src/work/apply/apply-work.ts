@@ -9,7 +9,7 @@ import {
   type ManifestStatus,
 } from "@spokewise/api";
 import { findCondition, isConditionTrue, isConflict, type ReconcileResult } from "@spokewise/kube";
-import { recordNameOf, workOf, type WorkContext } from "../context.js";
+import { isPending, recordNameOf, workOf, type WorkContext } from "../context.js";
 import { idOf, isReadOnly, ownsObject } from "../manifest-configs.js";
 import { referenceTo } from "../ownership.js";
 import { inRanks } from "../ranks.js";
@@ -23,6 +23,9 @@ import { unappliedCondition, workConditions } from "../status/work-conditions.js
 import { revisionOf, WorkState, type Slot } from "../work-state.js";
 import { applyManifest } from "./apply-manifest.js";
 import { awaitNewKinds, resolveSlots } from "./resolve.js";
+
+const RECORD_POLL_MS = 500;
+const RECORD_PATIENCE_MS = 10_000;
 
 /** One pass over a work: apply, prune, report. */
 class Pass {
@@ -67,12 +70,19 @@ class Pass {
     context.objects.keepOnly(this.#name, [...slots.map(({ place }) => place?.live), ...released.awaited]);
     this.#report(outcomes, released);
 
-    // What is left to record is only there to spare requests later, so works that wait to be applied go first.
-    if (this.#written.length > 0 && dropped.length === 0) return { requeueAfterMs: 0 };
+    if (this.#written.length > 0) state.wroteAt = context.spoke.clock.now();
+    if (dropped.length === 0 && this.#recordCanWait()) return { requeueAfterMs: RECORD_POLL_MS };
     await this.#saveRecord([...kept, ...released.remaining]);
     const now = context.spoke.clock.now();
     const nextAt = slots.reduce((soonest, { pace }) => Math.min(soonest, pace.nextAt(now)), Infinity);
     return { retry: released.retry, requeueAfterMs: nextAt - now };
+  }
+
+  /** UIDs and digests only spare requests later, so for a while the works that have yet to be applied go first. */
+  #recordCanWait(): boolean {
+    const { context, state } = this;
+    if (context.spoke.clock.now() - state.wroteAt > RECORD_PATIENCE_MS) return false;
+    return context.works.list().some((work) => !isDeleting(work) && isPending(context, work));
   }
 
   #isOutdated(): boolean {

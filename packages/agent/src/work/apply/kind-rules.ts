@@ -65,10 +65,15 @@ export function maintainedContent(target: Target, manifest: Manifest): JsonObjec
   }
 }
 
-/** The annotations whose live value wins over the manifest's. Which class is the default is each cluster's choice. */
-export function localAnnotations(target: Target, object: Manifest): Record<string, string> {
-  const value = nameOf(target) === "storage.k8s.io/StorageClass" && object.metadata.annotations?.[DEFAULT_CLASS];
-  return value ? { [DEFAULT_CLASS]: value } : {};
+/** The labels and annotations that Update keeps in step. */
+export function maintainedMetadata(target: Target, object: Manifest): JsonObject {
+  const { labels, annotations } = target.manifest.metadata;
+  // Which class is the default is each cluster's own choice.
+  const isDefault = nameOf(target) === "storage.k8s.io/StorageClass" && object.metadata.annotations?.[DEFAULT_CLASS];
+  if (isDefault) return { labels, annotations: { ...annotations, [DEFAULT_CLASS]: isDefault } };
+  // A Job without labels is given those of its template, but only when it is created.
+  if (nameOf(target) !== "batch/Job" || Object.keys(labels ?? {}).length > 0) return { labels, annotations };
+  return { labels: ["spec", "template", "metadata", "labels"].reduce<unknown>(fieldOf, target.manifest), annotations };
 }
 
 /** Whether a refused update is one that only deleting and creating the object can bring about, and that loses nothing. */

@@ -37,7 +37,7 @@ function predecessors(object: Manifest, { owner, sharers }: Writing): ManagedFie
   );
 }
 
-export async function serverSideApplyStrategy(target: Target): Promise<Strategy> {
+export function serverSideApplyStrategy(target: Target): Strategy {
   const { kind, ref, settings } = target;
   const config = settings.updateStrategy?.serverSideApply;
   const { fieldManager = WORK_FIELD_MANAGER, force = false, ignoreFields = [] } = config ?? {};
@@ -46,8 +46,8 @@ export async function serverSideApplyStrategy(target: Target): Promise<Strategy>
 
   const manifest = withoutNullTimestamps(storedForm(target)) as Manifest;
   const setOnce = ignoreFields.filter(({ condition }) => condition !== "OnSpokeChange");
-  const onChange = await markIgnored(manifest, setOnce);
-  const onRepair = await markIgnored(manifest, ignoreFields);
+  const onChange = markIgnored(manifest, setOnce);
+  const onRepair = markIgnored(manifest, ignoreFields);
   const hash = ignoreFields.length > 0 && createHash("sha256").update(JSON.stringify(onChange)).digest("hex");
 
   function apply(body: Manifest, object: Manifest | undefined, writing: Writing): Promise<Manifest> {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import type { ManagedFieldsEntry, Manifest, OwnerReference } from "@spokewise/api";
+import { WORK_FIELD_MANAGER, type ManagedFieldsEntry, type Manifest, type OwnerReference } from "@spokewise/api";
 import type { KubeClient } from "@spokewise/kube";
-import { fieldsOf, type FieldSet } from "../fields/field-set.js";
+import { fieldOf, fieldsOf, type FieldSet } from "../fields/field-set.js";
 import { project } from "../fields/projection.js";
 import type { LiveObject } from "../live/live-object.js";
 import type { Sharer } from "../sharing.js";
@@ -29,9 +29,16 @@ export interface Strategy {
   };
 }
 
-/** OCM's agent writes under the name of its program, which is `registration-operator` in a singleton klusterlet. */
-export const isWorkAgent = ({ manager = "", subresource }: ManagedFieldsEntry): boolean =>
-  !subresource && /^(work|work-agent.*|registration-operator)$/.test(manager);
+/**
+ * OCM's agent and ours write as `work-agent`. Without that user agent OCM's goes by its program's name, which the
+ * klusterlet operator shares, so such an entry counts only if it has also set an owner.
+ */
+export function isWorkAgent({ manager = "", subresource, fieldsV1 }: ManagedFieldsEntry): boolean {
+  if (subresource) return false;
+  if (manager.startsWith(WORK_FIELD_MANAGER)) return true;
+  const setOwner = fieldOf(fieldsV1?.["f:metadata"], "f:ownerReferences") !== undefined;
+  return setOwner && ["work", "registration-operator"].includes(manager);
+}
 
 export const entriesOf = (object: Manifest): ManagedFieldsEntry[] => object.metadata.managedFields ?? [];
 

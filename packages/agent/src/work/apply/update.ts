@@ -1,30 +1,13 @@
 import { jsonEqual, WORK_FIELD_MANAGER, type JsonObject, type ManagedFieldsEntry, type Manifest } from "@spokewise/api";
 import { ignoreExisting, statusOf } from "@spokewise/kube";
-import { fieldOf, fieldsOf, mapFields, mentioned, union } from "../fields/field-set.js";
+import { fieldOf, fieldsOf, mentioned, union } from "../fields/field-set.js";
 import { merge } from "../fields/merge.js";
 import { recordsOwning, withOwner } from "../ownership.js";
 import type { Target } from "../target.js";
-import { localAnnotations, maintainedContent, needsRecreation, storedForm } from "./kind-rules.js";
+import { maintainedContent, maintainedMetadata, needsRecreation, storedForm } from "./kind-rules.js";
 import { contentFields, digestOf, entriesOf, isWorkAgent, type Strategy, type Writing } from "./strategy.js";
 
-type Tags = Record<string, string> | undefined;
-
-const TAGS = ["labels", "annotations"] as const;
 const fieldManager = WORK_FIELD_MANAGER;
-
-/** In a manifest's labels and annotations, the key `foo-` asks for `foo` to be removed. */
-const removedKeys = (tags: Tags): string[] =>
-  Object.keys(tags ?? {}).flatMap((key) => (key.endsWith("-") ? key.slice(0, -1) : []));
-
-function without(tags: Tags, removed: readonly string[]): Tags {
-  const kept = Object.entries(tags ?? {}).filter(([key]) => !key.endsWith("-") && !removed.includes(key));
-  return kept.length > 0 ? Object.fromEntries(kept) : undefined;
-}
-
-function withoutRemoved({ metadata }: Manifest, object: Manifest): Manifest {
-  const [labels, annotations] = TAGS.map((field) => without(object.metadata[field], removedKeys(metadata[field])));
-  return { ...object, metadata: { ...object.metadata, labels, annotations } };
-}
 
 /** A write makes us the owner only of the values that it changes. The others are claimed, so that they can be dropped. */
 function claiming(wanted: JsonObject, object: Manifest): ManagedFieldsEntry[] | undefined {
@@ -39,7 +22,7 @@ function claiming(wanted: JsonObject, object: Manifest): ManagedFieldsEntry[] | 
 }
 
 export function createOnlyStrategy(target: Target): Strategy {
-  const manifest = withoutRemoved(target.manifest, storedForm(target));
+  const manifest = storedForm(target);
   return {
     create({ client, live, owner, signal }) {
       const metadata = { ...manifest.metadata, ownerReferences: withOwner([], owner, target.owned) };
@@ -54,13 +37,10 @@ export function createOnlyStrategy(target: Target): Strategy {
  */
 export function updateStrategy(target: Target): Strategy {
   const { kind } = target;
-  const manifest = withoutRemoved(target.manifest, storedForm(target));
+  const manifest = storedForm(target);
   const content = maintainedContent(target, manifest);
 
-  function wantedOf(object: Manifest): JsonObject {
-    const annotations = { ...manifest.metadata.annotations, ...localAnnotations(target, object) };
-    return { ...content, metadata: { labels: manifest.metadata.labels, annotations: without(annotations, []) } };
-  }
+  const wantedOf = (object: Manifest): JsonObject => ({ ...content, metadata: maintainedMetadata(target, object) });
 
   /** What another hub's works want is unknown here, so nothing is taken from an object that they share. */
   const isForeign = (object: Manifest, { hubHash }: Writing): boolean =>
@@ -77,7 +57,7 @@ export function updateStrategy(target: Target): Strategy {
     }) as Manifest;
     const ownerReferences = withOwner(object.metadata.ownerReferences, writing.owner, target.owned);
     const metadata = { ...next.metadata, ownerReferences, managedFields: claiming(wanted, object) };
-    return withoutRemoved(target.manifest, { ...next, metadata });
+    return { ...next, metadata };
   }
 
   async function recreate(object: Manifest, next: Manifest, { client, live, signal }: Writing): Promise<Manifest> {
@@ -115,13 +95,8 @@ export function updateStrategy(target: Target): Strategy {
   }
 
   function digest(object: Manifest, writing: Writing): string {
-    const unwanted = mapFields(TAGS, (field) =>
-      removedKeys(fieldOf(target.manifest.metadata, field) as Tags).filter((key) =>
-        Object.hasOwn(fieldOf(object.metadata, field) ?? {}, key),
-      ),
-    );
     const shared = writing.sharers.length > 0 || isForeign(object, writing);
-    return digestOf(wantedOf(object), object, entriesOf(object).filter(isWorkAgent), [unwanted, shared]);
+    return digestOf(wantedOf(object), object, entriesOf(object).filter(isWorkAgent), shared);
   }
 
   return { ...createOnlyStrategy(target), maintain: { digest, update } };

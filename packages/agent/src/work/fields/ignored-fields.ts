@@ -19,11 +19,11 @@ function pointerLocation(pointer: string): Location {
   return steps.map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
-async function locate(manifest: Manifest, rule: IgnoreField): Promise<Location[]> {
+function locate(manifest: Manifest, rule: IgnoreField): Location[] {
   const { jsonPaths = [], jsonPointers = [], jqPathExpressions = [] } = rule;
   const locations = jsonPointers.map(pointerLocation);
   for (const path of [...jsonPaths, ...jqPathExpressions.flatMap(jqToJsonPaths)])
-    locations.push(...(await queryPath(path, manifest)).map(({ location }) => location));
+    locations.push(...queryPath(path, manifest).map(({ location }) => location));
   if (locations.some((location) => IDENTITY.includes(location.join("/"))))
     throw new Error("A path selects the object's kind or name, which cannot be ignored. Narrow it.");
   return locations;
@@ -39,10 +39,9 @@ function mark(value: unknown, [step, ...rest]: Location): unknown {
 }
 
 /** A copy of `manifest` with an `Ignored` in each place that the rules select. */
-export async function markIgnored(manifest: Manifest, rules: readonly IgnoreField[]): Promise<Manifest> {
+export function markIgnored(manifest: Manifest, rules: readonly IgnoreField[]): Manifest {
   try {
-    const locations = await Promise.all(rules.map((rule) => locate(manifest, rule)));
-    return locations.flat().reduce(mark, manifest) as Manifest;
+    return rules.flatMap((rule) => locate(manifest, rule)).reduce(mark, manifest) as Manifest;
   } catch (cause) {
     throw new SpokewiseError(IGNORE_FIELD_INVALID, `ignoreFields: ${messageOf(cause)}`, { terminal: true });
   }

@@ -1,4 +1,4 @@
-import type { JSONPathEnvironment, JSONValue } from "json-p3";
+import { JSONPathEnvironment, type JSONValue } from "json-p3";
 import { messageOf, SpokewiseError } from "@spokewise/api";
 
 export interface Match {
@@ -23,18 +23,12 @@ export function standardPath(path: string): string {
   })}`;
 }
 
-let environment: Promise<JSONPathEnvironment> | undefined;
-
-async function loadEnvironment(): Promise<JSONPathEnvironment> {
-  const loaded = new (await import("json-p3")).JSONPathEnvironment();
-  // kubectl has no such functions, and their regular expressions could block the agent.
-  for (const name of ["match", "search"]) loaded.functionRegister.delete(name);
-  return loaded;
-}
+const parser = new JSONPathEnvironment();
+// kubectl has no such functions, and their regular expressions could block the agent.
+for (const name of ["match", "search"]) parser.functionRegister.delete(name);
 
 /** Everything in `object` that a kubectl JSONPath selects. */
-export async function queryPath(path: string, object: unknown): Promise<Match[]> {
-  const parser = await (environment ??= loadEnvironment());
+export function queryPath(path: string, object: unknown): Match[] {
   try {
     return parser.query(standardPath(path), object as JSONValue).nodes;
   } catch (cause) {

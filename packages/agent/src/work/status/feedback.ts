@@ -57,24 +57,16 @@ function fieldValueOf(value: unknown, { rawJson }: FeedbackOptions): FieldValue 
   return { type: "JsonRaw", jsonRaw };
 }
 
-async function read(
-  { path, version }: FeedbackPath,
-  object: Manifest,
-  options: FeedbackOptions,
-): Promise<FieldValue | undefined> {
+function read({ path, version }: FeedbackPath, object: Manifest, options: FeedbackOptions): FieldValue | undefined {
   if (version && version !== object.apiVersion.split("/").at(-1))
     throw new Error(`its path is for version ${version} and the object is ${object.apiVersion}`);
-  const values = (await queryPath(path, object)).map(({ value }) => value);
+  const values = queryPath(path, object).map(({ value }) => value);
   const value = options.rawJson && values.length > 1 ? values : values[0];
   return value == null ? undefined : fieldValueOf(value, options);
 }
 
 /** The values that the rules ask for, in their order. One that fails does not hide the others. */
-export async function readFeedback(
-  rules: readonly FeedbackRule[],
-  object: Manifest,
-  options: FeedbackOptions,
-): Promise<Feedback> {
+export function readFeedback(rules: readonly FeedbackRule[], object: Manifest, options: FeedbackOptions): Feedback {
   const feedback: Feedback = { values: [], errors: [] };
   const paths = new Map<string, FeedbackPath>();
   for (const rule of rules) {
@@ -90,7 +82,7 @@ export async function readFeedback(
   }
   for (const [name, path] of paths) {
     try {
-      const fieldValue = await read(path, object, options);
+      const fieldValue = read(path, object, options);
       if (fieldValue) feedback.values.push({ name, fieldValue });
     } catch (error) {
       feedback.errors.push(`Value "${name}": ${messageOf(error)}`);

@@ -38,7 +38,7 @@ export async function observeSlot(
   object: Manifest,
 ): Promise<Observation> {
   if (slot.observed?.object === object) return slot.observed.observation;
-  const feedback = await readFeedback(settings.feedbackRules ?? [], object, context.feedback);
+  const feedback = readFeedback(settings.feedbackRules ?? [], object, context.feedback);
   const conditions = (await evaluateRules(settings.conditionRules, object)).map((condition) => ({
     ...condition,
     message: redact(condition.message, manifest, object),

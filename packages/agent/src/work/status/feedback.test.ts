@@ -1,0 +1,39 @@
+import { expect, test } from "@jest/globals";
+import { readFeedback } from "./feedback.js";
+
+const object = {
+  apiVersion: "example.test/v1",
+  kind: "Thing",
+  status: { zero: 0, off: false, empty: "", nothing: null, ratio: 0.5, list: [1, 2], long: ["é".repeat(600)] },
+};
+const read = (path, rawJson) =>
+  readFeedback([{ type: "JSONPaths", jsonPaths: [{ name: "v", ...path }] }], object, { rawJson });
+
+test.each([
+  { path: ".status.zero", want: { type: "Integer", integer: 0 } },
+  { path: ".status.off", want: { type: "Boolean", boolean: false } },
+  { path: ".status.empty", want: { type: "String", string: "" } },
+  { path: ".status.nothing" },
+  { path: ".status.absent" },
+  { path: ".status.list[*]", want: { type: "Integer", integer: 1 } },
+  { path: ".status.list[*]", raw: true, want: { type: "JsonRaw", jsonRaw: "[1,2]" } },
+  { path: ".status.ratio", raw: true, want: { type: "JsonRaw", jsonRaw: "0.5" } },
+  { path: ".status.ratio", error: /--raw-feedback/ },
+  { path: ".status.long", raw: true, error: /1204 bytes/ },
+  { path: ".status.zero", version: "v2", error: /for version v2/ },
+  { path: ".status[", error: /not a valid JSONPath/ },
+])("$path, raw: $raw", ({ path, version, raw = false, want, error }) => {
+  expect(read({ path, version }, raw)).toEqual({
+    values: want ? [{ name: "v", fieldValue: want }] : [],
+    errors: error ? [expect.stringMatching(error)] : [],
+  });
+});
+
+test("a rule that fails, or repeats a name, does not hide the rest", () => {
+  const paths = (path) => ({ type: "JSONPaths", jsonPaths: [{ name: "v", path }] });
+  const rules = [{ type: "WellKnownStatus" }, paths(".status.zero"), paths(".status.off")];
+  expect(readFeedback(rules, object, { rawJson: false })).toEqual({
+    values: [{ name: "v", fieldValue: { type: "Integer", integer: 0 } }],
+    errors: [expect.stringMatching(/no well-known status/), expect.stringMatching(/Two values are named "v"/)],
+  });
+});
