@@ -10,6 +10,7 @@ import {
 } from "@spokewise/kube";
 import { addonOwnershipController } from "./addon-ownership/controller.js";
 import { addonTokenController } from "./addon-tokens/controller.js";
+import { conversionComponent, type ConversionOptions } from "./conversion/component.js";
 import { installHub } from "./install/install-hub.js";
 import { placementController } from "./placement/controller.js";
 import { registrationControllers, type RegistrationOptions } from "./registration/index.js";
@@ -21,6 +22,8 @@ export interface HubOptions extends RegistrationOptions {
   install?: boolean;
   /** Lets several replicas run, one of them active. On by default. */
   leaderElection?: boolean;
+  /** How the API server reaches the webhook that serves the addon kinds as v1alpha1. */
+  conversion?: ConversionOptions;
 }
 
 const LEASE = { namespace: HUB_NAMESPACE, name: "spokewise-hub" };
@@ -38,6 +41,8 @@ function hubControllers(runtime: Runtime, options: HubOptions): Controller[] {
 /** The parts of the hub process, for a supervisor to run. */
 export function hubComponents(options: HubOptions): Component[] {
   const { connection, install = false, leaderElection = true } = options;
+  let onInstalled = (): void => {};
+  const installed = install ? new Promise<void>((resolve) => (onInstalled = resolve)) : undefined;
   const controllers: Component = {
     name: "hub",
     run: ({ signal, ready, ...context }) =>
@@ -46,10 +51,11 @@ export function hubComponents(options: HubOptions): Component[] {
         const all = hubControllers(runtime, options);
         // A replica that stands by keeps its caches warm, so it is ready and takes over without a list.
         await runtime.informers.start(signal);
+        onInstalled();
         ready();
         const lead = (term: AbortSignal): Promise<void> => runControllers(runtime, all, term);
         await (leaderElection ? whileLeader(runtime, { lease: LEASE, signal }, lead) : lead(signal));
       }),
   };
-  return [controllers];
+  return [controllers, conversionComponent(connection, options.conversion, installed)];
 }

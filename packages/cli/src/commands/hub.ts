@@ -11,6 +11,22 @@ export function hubCommand(): Command {
         type: "list",
         description: "accept new clusters without an administrator when these users or groups ask",
       },
+      "conversion-service": {
+        type: "text",
+        placeholder: "name",
+        format: { pattern: "^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$", name: "the name of a Service" },
+        description: "in a pod: the Service through which the API server calls the conversion webhook",
+      },
+      "conversion-url": {
+        type: "text",
+        placeholder: "url",
+        description: "outside the cluster: where the API server calls the conversion webhook",
+      },
+      "conversion-listen": { type: "address", description: "with either of those, listen here instead of on :9443" },
+      "conversion-cert-lifetime": {
+        type: "duration",
+        description: "how long the webhook's certificate and CA last, instead of a year",
+      },
       "state-dir": STATE_DIR,
       "leader-election": LEADER_ELECTION,
     },
@@ -20,6 +36,12 @@ export function hubCommand(): Command {
         connection,
         install: values.install,
         autoAccept: values["auto-accept"],
+        conversion: {
+          service: values["conversion-service"],
+          url: values["conversion-url"],
+          listen: values["conversion-listen"],
+          lifetimeMs: values["conversion-cert-lifetime"],
+        },
         leaderElection: values["leader-election"],
       });
     },

@@ -1,0 +1,11 @@
+import { ClusterManagementAddOn, HUB_NAMESPACE, ManagedClusterAddOn, type ObjectRef } from "@spokewise/api";
+
+export const CONVERSION_SECRET: Required<ObjectRef> = { namespace: HUB_NAMESPACE, name: "spokewise-conversion-tls" };
+export const CONVERSION_PATH = "/convert";
+/** Where the webhook listens behind a Service or a URL, and the port that the Service must have. */
+export const CONVERSION_PORT = 9443;
+
+/** The CRDs whose two versions differ. */
+export const CONVERTED_CRDS: readonly string[] = [ClusterManagementAddOn, ManagedClusterAddOn].map(
+  ({ plural, group }) => `${plural}.${group}`,
+);

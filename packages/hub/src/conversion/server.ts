@@ -1,0 +1,97 @@
+import type { AddressInfo } from "node:net";
+import type { Duplex } from "node:stream";
+import { connect } from "node:tls";
+import { fastify } from "fastify";
+import { codeOf, convertAddon, isRecord, messageOf, SpokewiseError, type KubeObject } from "@spokewise/api";
+import type { ListenAddress, Logger } from "@spokewise/kube";
+import type { KeyedCertificate } from "@spokewise/kube/certificates";
+import { CONVERSION_PATH } from "./names.js";
+
+export interface ConversionServer {
+  port: number;
+  /** Presents this certificate to new connections. Until the first call, no handshake succeeds. */
+  present(certificate: KeyedCertificate): void;
+  close(): Promise<void>;
+}
+
+interface ConversionRequest {
+  uid: string;
+  desiredAPIVersion: string;
+  objects: KubeObject[];
+}
+
+/** One review can hold a whole list of addons. */
+const BODY_LIMIT = 64 * 1024 * 1024;
+/** Longer than the API server's 90 s, so that it never sends a review down a connection that we are closing. */
+const KEEP_ALIVE_MS = 120_000;
+/** The API server has given up by then. */
+const REQUEST_TIMEOUT_MS = 30_000;
+const ANSWER_TIMEOUT_MS = 3000;
+const DRAIN_MS = 1000;
+
+const isRequest = (request: unknown): request is ConversionRequest =>
+  isRecord(request) &&
+  typeof request.uid === "string" &&
+  typeof request.desiredAPIVersion === "string" &&
+  Array.isArray(request.objects) &&
+  request.objects.every((object) => isRecord(object) && isRecord(object.metadata));
+
+function respond({ uid, desiredAPIVersion, objects }: ConversionRequest, logger: Logger): object {
+  try {
+    const convertedObjects = objects.map((object) => convertAddon(object, desiredAPIVersion));
+    return { uid, result: { status: "Success" }, convertedObjects };
+  } catch (err) {
+    logger.warn({ err }, "conversion failed");
+    return { uid, result: { status: "Failure", message: messageOf(err) } };
+  }
+}
+
+/** Answers the API server's ConversionReviews over HTTPS. */
+export async function serveConversion({ host, port }: ListenAddress, logger: Logger): Promise<ConversionServer> {
+  const app = fastify({
+    https: {},
+    bodyLimit: BODY_LIMIT,
+    keepAliveTimeout: KEEP_ALIVE_MS,
+    requestTimeout: REQUEST_TIMEOUT_MS,
+  });
+  app.post(CONVERSION_PATH, ({ body }, reply) => {
+    const request = isRecord(body) ? body.request : undefined;
+    if (!isRequest(request)) return reply.code(400).send("The body must be a ConversionReview with a request.\n");
+    return { apiVersion: "apiextensions.k8s.io/v1", kind: "ConversionReview", response: respond(request, logger) };
+  });
+  const sockets = new Set<Duplex>();
+  app.server.on("connection", (socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
+  try {
+    await app.listen({ host, port });
+  } catch (cause) {
+    const problem = codeOf(cause) === "EADDRINUSE" ? "another program listens there" : messageOf(cause);
+    const message = `Cannot listen on ${host}:${port}: ${problem}. Choose another --conversion-listen address.`;
+    throw new SpokewiseError("LISTEN_FAILED", message, { cause });
+  }
+  let presented = "";
+  return {
+    port: (app.server.address() as AddressInfo).port,
+    present({ certPem, keyPem }) {
+      if (certPem !== presented) app.server.setSecureContext({ cert: certPem, key: keyPem });
+      presented = certPem;
+    },
+    async close() {
+      // A spare connection that never sent a request does not count as idle, and would hold this up for minutes.
+      const timer = setTimeout(() => sockets.forEach((socket) => socket.destroy()), DRAIN_MS);
+      await app.close().finally(() => clearTimeout(timer));
+    },
+  };
+}
+
+/** Whether a webhook of this hub listens on a loopback port: any other program there has no certificate from `ca`. */
+export function answersOn(port: number, ca: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect({ host: "127.0.0.1", port, ca, timeout: ANSWER_TIMEOUT_MS });
+    socket.on("secureConnect", () => {
+      resolve(true);
+      socket.end();
+    });
+    socket.on("timeout", () => socket.destroy());
+    socket.on("error", () => resolve(false)).on("close", () => resolve(false));
+  });
+}
