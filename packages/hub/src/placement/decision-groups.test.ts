@@ -43,6 +43,7 @@ const placement = (metadata = {}, condition = {}): Placement => ({
 });
 
 const [p1, p2, p3] = [page("p1", 1, "", ["c"]), page("p2", 1, "", ["b"]), page("p3", 0, "canary", ["a"])];
+const lingering = { ...page("p4", 1, "", []), metadata: { name: "p4", deletionTimestamp: "now" } };
 const external = placement({ generation: 9, annotations: { [SCHEDULING_DISABLED_ANNOTATION]: "true" } });
 
 test("pages are joined into groups, in order", () => {
@@ -65,6 +66,7 @@ test.each([
   { rule: "a lost page", of: placement(), pages: [p1, p3], want: "Incomplete" },
   { rule: "a page not yet filled", of: placement(), pages: [p1, page("p2", 1, ""), p3], want: "Incomplete" },
   { rule: "a surplus page", of: placement(), pages: [p1, p2, p3, page("p4", 1, "", [])], want: "Incomplete" },
+  { rule: "one that a finalizer holds", of: placement(), pages: [p1, p2, p3, lingering], want: undefined },
   { rule: "a renumbered page", of: placement(), pages: [p1, page("p2", 2, "", ["b"]), p3], want: "Incomplete" },
   { rule: "a cluster in two groups", of: placement(), pages: [p1, page("p2", 1, "", ["a"]), p3], want: "Incomplete" },
   { rule: "an external scheduler's pages", of: external, pages: [p1], want: undefined },

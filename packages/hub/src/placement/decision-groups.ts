@@ -62,7 +62,9 @@ export function readDecisions(
     }
   }
   for (const { clusters } of byIndex.values()) clusters.sort();
-  const doubt = doubtAbout(`Placement "${keyOf(ref)}"`, placement, pages, groupOf.size);
+  // A surplus page is emptied and deleted, but someone's finalizer can hold it for any time.
+  const live = pages.filter((page) => !isDeleting(page) || clustersOf(page).length > 0);
+  const doubt = doubtAbout(`Placement "${keyOf(ref)}"`, placement, live, groupOf.size);
   return { ...(doubt && { doubt }), groups: [...byIndex.values()], groupOf };
 }
 

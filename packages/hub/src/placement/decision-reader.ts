@@ -21,16 +21,17 @@ export function decisionReader({ informers }: Pick<Runtime, "informers">): Decis
   const placements = informers.of(Placement);
   const decisions = informers.of(PlacementDecision);
   const byPlacement = decisions.index("placement", labelledPlacement);
-  const known = new WeakMap<Placement, { pages: PlacementDecision[]; result: Decisions }>();
+  const known = new WeakMap<object, { pages: PlacementDecision[]; result: Decisions }>();
   return {
     changes$: merge(keysOf(placements), keysOf(decisions, labelledPlacement)),
     read(ref) {
       const placement = placements.get(ref);
       const pages = byPlacement.get(keyOf(ref));
-      const last = placement && known.get(placement);
+      const anchor = placement ?? pages[0];
+      const last = anchor && known.get(anchor);
       if (last?.pages.length === pages.length && last.pages.every((page, at) => page === pages[at])) return last.result;
       const result = readDecisions(ref, placement, pages);
-      if (placement) known.set(placement, { pages, result });
+      if (anchor) known.set(anchor, { pages, result });
       return result;
     },
   };
