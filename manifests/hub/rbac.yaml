@@ -374,6 +374,17 @@ rules:
     verbs:
       - update
   - apiGroups:
+      - apiextensions.k8s.io
+    resources:
+      - customresourcedefinitions
+    resourceNames:
+      - clustermanagementaddons.addon.open-cluster-management.io
+      - managedclusteraddons.addon.open-cluster-management.io
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
       - addon.open-cluster-management.io
     resources:
       - clustermanagementaddons
@@ -468,6 +479,22 @@ rules:
       - get
       - create
       - update
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    resourceNames:
+      - spokewise-conversion-tls
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - create
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

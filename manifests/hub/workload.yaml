@@ -1,4 +1,19 @@
 # Generated from packages/install/src/manifests by `npm run generate`. Do not edit.
+apiVersion: v1
+kind: Service
+metadata:
+  namespace: open-cluster-management-hub
+  name: spokewise-hub
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  selector:
+    app.kubernetes.io/name: spokewise-hub
+  ports:
+    - name: https
+      port: 9443
+      targetPort: conversion
+---
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -49,6 +64,7 @@ spec:
           image: registry.invalid/spokewise
           args:
             - hub
+            - --conversion-service=spokewise-hub
             - --listen=:8080
           envFrom:
             - configMapRef:
@@ -57,6 +73,12 @@ spec:
           ports:
             - name: http
               containerPort: 8080
+            - name: conversion
+              containerPort: 9443
+          lifecycle:
+            preStop:
+              sleep:
+                seconds: 3
           startupProbe:
             httpGet:
               path: /healthz

@@ -1,6 +1,6 @@
 import { stringify } from "yaml";
 import type { CustomResourceDefinition } from "./core-kinds.js";
-import { hubCrds, spokeCrds } from "./crds.js";
+import { hubCrds, spokeCrds, type HubCrdOptions } from "./crds.js";
 
 const HEADER = "# Generated from packages/api/src/schemas by `npm run generate`. Do not edit.\n";
 
@@ -15,5 +15,5 @@ function folder(name: string, crds: CustomResourceDefinition[]): [string, string
 }
 
 /** The text of each file in manifests/crds, by its path in that folder. */
-export const crdFiles = (): Record<string, string> =>
-  Object.fromEntries([...folder("hub", hubCrds()), ...folder("spoke", spokeCrds())]);
+export const crdFiles = (options?: HubCrdOptions): Record<string, string> =>
+  Object.fromEntries([...folder("hub", hubCrds(options)), ...folder("spoke", spokeCrds())]);

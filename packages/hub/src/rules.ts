@@ -1,5 +1,6 @@
 // Every right of the hub's service account. A new controller adds its own here, and `npm run generate` follows.
 import { ADDON_GROUP, allow, Lease, type PolicyRule } from "@spokewise/api";
+import { CONVERSION_NAMESPACE_RULES, CONVERSION_RULES } from "./conversion/rights.js";
 import { PLACEMENT_RULES } from "./placement/rights.js";
 import { ADDON_TOKEN_RULES } from "./addon-tokens/rules.js";
 import { REGISTRATION_RULES } from "./registration/rules.js";
@@ -16,9 +17,10 @@ const ELECTION_RULES = [allow(Lease.group, [Lease.plural], ["get", "create", "up
 export const HUB_RULES: readonly PolicyRule[] = [
   ...REGISTRATION_RULES,
   ...PLACEMENT_RULES,
+  ...CONVERSION_RULES,
   ...ADDON_OWNERSHIP_RULES,
   ...ADDON_TOKEN_RULES,
 ];
 
 /** For a Role in the hub's own namespace. */
-export const HUB_NAMESPACE_RULES: readonly PolicyRule[] = [...ELECTION_RULES];
+export const HUB_NAMESPACE_RULES: readonly PolicyRule[] = [...ELECTION_RULES, ...CONVERSION_NAMESPACE_RULES];

@@ -15,6 +15,7 @@ import {
   type CustomResourceDefinition,
   type KubeObject,
 } from "@spokewise/api";
+import { CONVERSION_SECRET } from "@spokewise/hub/conversion/names";
 import { agentManifests } from "./manifests/agent.js";
 import { hubManifests } from "./manifests/hub.js";
 import { AGENT, JOINER } from "./manifests/names.js";
@@ -35,7 +36,7 @@ const ANY_IMAGE = { image: "" };
 const AGENT_CREDENTIALS = [CREDENTIALS_SECRET, PENDING_SECRET].map((ref) => installed(Secret, ref, {}));
 
 const INSTALLED = {
-  hub: () => [...hubManifests(ANY_IMAGE), installed(Secret, JOINER, {})],
+  hub: () => [...hubManifests(ANY_IMAGE), installed(Secret, JOINER, {}), installed(Secret, CONVERSION_SECRET, {})],
   agent: () => [...agentManifests(ANY_IMAGE), installed(ConfigMap, AGENT, {}), installed(Secret, BOOTSTRAP_SECRET, {})],
 };
 

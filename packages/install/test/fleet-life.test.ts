@@ -156,6 +156,17 @@ test("the hub may tie an addon to its definition", async () => {
   );
 });
 
+test("the hub may give the addon CRDs its webhook's CA, and init leaves that in place", async () => {
+  const webhook = async () => {
+    const name = "managedclusteraddons.addon.open-cluster-management.io";
+    return (await hub.client.get(CustomResourceDefinition, { name })).spec.conversion.webhook.clientConfig;
+  };
+  const before = await webhook();
+  expect(before).toMatchObject({ caBundle: expect.any(String), service: { name: "spokewise-hub", port: 9443 } });
+  await command(hub, "init", "--allow-loopback");
+  expect(await webhook()).toEqual(before);
+});
+
 test("the hub may schedule a placement", async () => {
   const metadata = { namespace: "default", name: "global" };
   await hub.client.create(ManagedClusterSetBinding, { metadata, spec: { clusterSet: "global" } });

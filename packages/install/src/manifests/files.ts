@@ -3,7 +3,7 @@ import { crdFiles } from "@spokewise/api/crd-files";
 import { formatYaml } from "@spokewise/kube";
 import { isCrd } from "../ownership.js";
 import { agentManifests } from "./agent.js";
-import { hubManifests } from "./hub.js";
+import { HUB_CRD_OPTIONS, hubManifests } from "./hub.js";
 
 const HEADER = "# Generated from packages/install/src/manifests by `npm run generate`. Do not edit.\n";
 
@@ -31,7 +31,7 @@ function folder(name: string, crds: string, objects: KubeObject[]): [string, str
 /** The text of each file in manifests/, by its path in that folder. */
 export const manifestFiles = (): Record<string, string> =>
   Object.fromEntries([
-    ...Object.entries(crdFiles()).map(([file, text]): [string, string] => [`crds/${file}`, text]),
+    ...Object.entries(crdFiles(HUB_CRD_OPTIONS)).map(([file, text]): [string, string] => [`crds/${file}`, text]),
     ...folder("hub", "hub", hubManifests(PLACEHOLDER)),
     ...folder("agent", "spoke", agentManifests(PLACEHOLDER)),
   ]);

@@ -1,5 +1,7 @@
-import { defineKind, Namespace, ServiceAccount, type KubeObject } from "@spokewise/api";
-import { hubCrds } from "@spokewise/api/crds";
+import { defineKind, Namespace, Service, ServiceAccount, type KubeObject } from "@spokewise/api";
+import { hubCrds, type HubCrdOptions } from "@spokewise/api/crds";
+import { serviceAddress } from "@spokewise/hub/conversion/address";
+import { CONVERSION_PORT } from "@spokewise/hub/conversion/names";
 import { HUB_POLICIES } from "@spokewise/hub/install/policies/index";
 import { BOOTSTRAP_ROLE, HUB_ROLES } from "@spokewise/hub/install/roles";
 import { HUB_NAMESPACE_RULES, HUB_RULES } from "@spokewise/hub/rules";
@@ -15,21 +17,30 @@ const PodDisruptionBudget = defineKind<KubeObject & { spec: object }>({
   namespaced: true,
 });
 
+/** The running hub adds its CA. The rest is here already, so that applying the CRDs again does not take it away. */
+export const HUB_CRD_OPTIONS: HubCrdOptions = { conversion: serviceAddress(HUB.name) };
+
+const WEBHOOK = { name: "conversion", containerPort: CONVERSION_PORT };
+
 const selector = { matchLabels: podLabels(HUB) };
 
 /** Everything on a hub, in the order in which to apply it. The policies precede the roles that they limit. */
 export const hubManifests = (image: ImageOptions): KubeObject[] => [
-  ...hubCrds(),
+  ...hubCrds(HUB_CRD_OPTIONS),
   installed(Namespace, { name: HUB.namespace }, {}),
   ...HUB_POLICIES,
   ...HUB_ROLES,
   installed(ServiceAccount, JOINER, { automountServiceAccountToken: false }),
   bindEverywhere(JOINER, BOOTSTRAP_ROLE, JOINER.name),
   ...serviceAccount(HUB, { everywhere: HUB_RULES, atHome: HUB_NAMESPACE_RULES }),
+  installed(Service, HUB, {
+    spec: { selector: podLabels(HUB), ports: [{ name: "https", port: CONVERSION_PORT, targetPort: WEBHOOK.name }] },
+  }),
   deployment({
     ...image,
     ref: HUB,
-    args: ["hub"],
+    args: ["hub", `--conversion-service=${HUB.name}`],
+    served: WEBHOOK,
     memory: "256Mi",
     replicas: 2,
     strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },

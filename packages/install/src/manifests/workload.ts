@@ -14,6 +14,8 @@ interface Workload extends ImageOptions, Pick<NonNullable<Deployment["spec"]>, "
   /** The command of the `spokewise` program, and its flags. */
   args: [string, ...string[]];
   memory: string;
+  /** A port that a Service leads to. */
+  served?: { name: string; containerPort: number };
   /** Each is mounted read-only at /etc/spokewise/NAME. */
   secrets?: readonly string[];
   annotations?: Record<string, string>;
@@ -37,13 +39,16 @@ const probe = (path: string, periodSeconds: number, failureThreshold: number) =>
 /** A Deployment that meets the `restricted` Pod Security Standard. */
 export function deployment(workload: Workload): Deployment {
   const { ref, image, imagePullSecrets = [], args, memory, secrets = [], annotations, replicas, strategy } = workload;
+  const { served } = workload;
   const container: PodSpec["containers"][number] = {
     name: args[0],
     image,
     args: [...args, `--listen=:${PORT}`],
     // Settings are the user's, in a ConfigMap of SPOKEWISE_* variables, so an upgrade keeps them.
     envFrom: [{ configMapRef: { name: ref.name, optional: true } }],
-    ports: [{ name: "http", containerPort: PORT }],
+    ports: [{ name: "http", containerPort: PORT }, ...(served ? [served] : [])],
+    // A Service takes a moment to stop sending requests to a pod that is leaving.
+    ...(served && { lifecycle: { preStop: { sleep: { seconds: 3 } } } }),
     startupProbe: probe("/healthz", 2, 60),
     livenessProbe: probe("/healthz", 10, 6),
     readinessProbe: probe("/readyz", 5, 3),
