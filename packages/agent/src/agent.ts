@@ -1,5 +1,7 @@
 import { AGENT_NAMESPACE, clusterNameProblem, ManifestWork, SpokewiseError } from "@spokewise/api";
 import {
+  closeRuntime,
+  createRuntime,
   whenAborted,
   withRuntime,
   type Component,
@@ -7,6 +9,7 @@ import {
   type ConnectionConfig,
   type Runtime,
 } from "@spokewise/kube";
+import { runAddonCredentials, type AddonCredentialSettings } from "./addon-credentials/index.js";
 import { externalAddresses } from "./heartbeat/addresses.js";
 import { runHeartbeat } from "./heartbeat/index.js";
 import { joinAndRenew } from "./identity/join.js";
@@ -15,8 +18,10 @@ import { untilPermitted } from "./identity/permission.js";
 import { installSpoke } from "./install-spoke.js";
 import { runWorkAgent } from "./work/work-agent.js";
 
-export interface AgentOptions {
+export interface AgentOptions extends AddonCredentialSettings {
   spoke: ConnectionConfig;
+  /** The cluster on which the agents of hosted addons run; the spoke by default. */
+  hosting?: ConnectionConfig;
   /** Credentials that are already issued. Without them, the agent gets and renews a certificate of its own. */
   hub?: ConnectionConfig;
   /** Credentials with which to ask to join. It is called each time they are needed, so that they can be replaced. */
@@ -45,17 +50,27 @@ export interface AgentOptions {
 interface Link {
   hub: Runtime;
   spoke: Runtime;
+  hosting: Runtime | undefined;
   agentId?: string;
 }
 
 const USER_AGENT = "spokewise-agent";
 const MIN_CERTIFICATE_SECONDS = 600;
 
-function problemWith({ clusterName, agentId, hub, bootstrap, certificateSeconds }: AgentOptions): string | undefined {
+function problemWith({
+  clusterName,
+  agentId,
+  hub,
+  bootstrap,
+  certificateSeconds,
+  addonCredentialSeconds,
+}: AgentOptions): string | undefined {
   if (hub && bootstrap)
     return "Give either --bootstrap-kubeconfig, to join, or --hub-kubeconfig, for credentials that are already issued.";
   if ((certificateSeconds ?? Infinity) < MIN_CERTIFICATE_SECONDS)
     return "Kubernetes issues no certificate for under 10 minutes. Give a longer --certificate-lifetime.";
+  if ((addonCredentialSeconds ?? Infinity) < MIN_CERTIFICATE_SECONDS)
+    return "Kubernetes issues no credential for under 10 minutes. Give a longer --addon-credential-lifetime.";
   if (!hub && agentId?.includes(":")) return "--agent-id becomes part of a user name, so it may not hold a colon.";
   return clusterNameProblem(clusterName);
 }
@@ -88,9 +103,10 @@ export function agentComponents(options: AgentOptions): Component[] {
     async run(context) {
       const { connection, agentId } = await membership.access(context.signal);
       const settings = { ...context, userAgent: USER_AGENT };
+      const hosting = options.hosting && createRuntime(options.hosting, settings);
       await withRuntime(options.spoke, settings, (spoke) =>
-        withRuntime(connection, settings, (hub) => run({ hub, spoke, agentId }, context)),
-      );
+        withRuntime(connection, settings, (hub) => run({ hub, spoke, hosting, agentId }, context)),
+      ).finally(() => hosting && closeRuntime(hosting));
     },
   });
 
@@ -105,5 +121,9 @@ export function agentComponents(options: AgentOptions): Component[] {
     await runWorkAgent({ ...options, ...link }, { signal, ready });
   });
 
-  return [credentials, heartbeat, work];
+  const addonCredentials = linked("addon-credentials", (link, { signal, ready }) =>
+    runAddonCredentials({ ...options, ...link, namespace, ready }, signal),
+  );
+
+  return [credentials, heartbeat, work, addonCredentials];
 }

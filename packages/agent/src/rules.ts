@@ -28,3 +28,5 @@ export const CREDENTIAL_RULES: readonly PolicyRule[] = [
   allow("", ["secrets"], [...READ_VERBS, "create", "patch"], [HUB_KUBECONFIG_SECRET]),
   allow("", ["secrets"], ["get", "create", "patch", "delete"], [PENDING_SECRET]),
 ];
+
+export { ADDON_CREDENTIAL_RULES } from "./addon-credentials/rules.js";

@@ -1,9 +1,9 @@
 import { codeOf, Secret } from "@spokewise/api";
-import { backoffMs, pause, waitForObject, type InformerContext } from "@spokewise/kube";
+import { backoffMs, pause, type InformerContext } from "@spokewise/kube";
 import { readCertificate, type Certificate } from "./certificate.js";
 import type { CertificateOrder } from "./order.js";
 import { REQUEST_REFUSED, requestCertificate } from "./request.js";
-import { secretText } from "./secrets.js";
+import { isTimeout, restUntil, secretText } from "./secrets.js";
 
 export interface Keeper {
   spoke: InformerContext;
@@ -30,30 +30,19 @@ function storedIn(secret: Secret | undefined, order: CertificateOrder): Certific
   return order.fits(data) ? readCertificate(pair, order.identity) : undefined;
 }
 
-const isTimeout = (error: unknown): boolean => codeOf(error) === "WAIT_TIMEOUT";
-
 /** Keeps a valid certificate in the order's Secret until `signal` aborts. It never rejects. */
 export async function keepCertificate(order: CertificateOrder, keeper: Keeper, signal: AbortSignal): Promise<void> {
   const { spoke } = keeper;
   const { clock, logger } = spoke;
   let held: Certificate | undefined;
 
-  async function restUntil(time: number, secret: Secret | undefined): Promise<void> {
-    const changed = (now: Secret | undefined): boolean =>
-      now?.metadata.resourceVersion !== secret?.metadata.resourceVersion;
-    await waitForObject(spoke, Secret, order.secret, changed, { signal, timeoutMs: time - clock.now() }).catch(
-      (error: unknown) => {
-        if (!isTimeout(error)) throw error;
-      },
-    );
-  }
-
   async function step(): Promise<void> {
     const secret = await spoke.client.find(Secret, order.secret, { signal });
     const stored = storedIn(secret, order);
     if (stored && stored.certPem !== held?.certPem && stored.notAfter > clock.now())
       keeper.onCertificate((held = stored), "stored");
-    if (held && held.certPem === stored?.certPem && clock.now() < held.renewAt) return restUntil(held.renewAt, secret);
+    if (held && held.certPem === stored?.certPem && clock.now() < held.renewAt)
+      return restUntil(spoke, { ref: order.secret, secret }, held.renewAt, signal);
 
     const valid = held && held.notAfter > clock.now() ? held : undefined;
     const timeoutMs = Math.min(ATTEMPT_MS, (valid?.notAfter ?? Infinity) - clock.now());

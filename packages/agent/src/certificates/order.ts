@@ -11,8 +11,8 @@ export interface CertificateOrder {
   requestPrefix: string;
   requestLabels: Record<string, string>;
   secret: Required<ObjectRef>;
-  /** Put on the Secret, and on the one that holds a pending key. */
-  secretLabels?: Record<string, string>;
+  /** Stores the Secret, and the one that holds a pending key, in place of a plain apply. */
+  write?(secret: Required<ObjectRef>, text: Record<string, string>): Promise<void>;
   /** What the Secret holds besides `tls.crt` and `tls.key`. */
   otherData: Record<string, string>;
   /** Whether a stored Secret's other keys still fit, which they do not if they are for another hub. */

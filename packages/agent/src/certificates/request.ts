@@ -31,7 +31,8 @@ async function pendingKey(order: CertificateOrder, { spoke, previous, signal }: 
   const stored = secretText(await spoke.client.find(Secret, ref, { signal }))["tls.key"];
   if (stored && stored !== previous?.keyPem && publicKeyOf(stored)) return stored;
   const keyPem = (await loadCertificates()).generateKey();
-  await writeSecret(spoke.client, { ...ref, labels: order.secretLabels }, { "tls.key": keyPem }, signal);
+  const text = { "tls.key": keyPem };
+  await (order.write?.(ref, text) ?? writeSecret(spoke.client, ref, text, signal));
   return keyPem;
 }
 
@@ -97,7 +98,7 @@ export async function requestCertificate(order: CertificateOrder, attempt: Attem
     return refuse("was answered with a certificate that has expired. If it is new, check this machine's clock.");
 
   const data = { ...order.otherData, "tls.crt": certPem, "tls.key": keyPem };
-  await writeSecret(spoke.client, { ...order.secret, labels: order.secretLabels }, data, signal);
+  await (order.write?.(order.secret, data) ?? writeSecret(spoke.client, order.secret, data, signal));
   // A key that stays behind is not used again, so this must not cost us the certificate.
   await discardKey().catch((err: unknown) => spoke.logger.debug({ err }, "the pending key was not removed"));
   return certificate;

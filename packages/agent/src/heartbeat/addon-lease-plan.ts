@@ -2,6 +2,7 @@ import {
   ADDON_AVAILABLE,
   DEFAULT_ADDON_NAMESPACE,
   DEFAULT_LEASE_SECONDS,
+  HOSTING_CLUSTER_ANNOTATION,
   INSTALL_NAMESPACE_ANNOTATION,
   keyOf,
   MISSED_RENEWALS,
@@ -14,6 +15,10 @@ import type { ConditionUpdate } from "@spokewise/kube";
 /** Where an addon's agent runs, and has its Lease and its credentials. */
 export const installNamespaceOf = ({ metadata, status }: ManagedClusterAddOn): string =>
   status?.namespace || metadata.annotations?.[INSTALL_NAMESPACE_ANNOTATION] || DEFAULT_ADDON_NAMESPACE;
+
+/** Whether an addon's agent runs on another cluster than the one it serves. */
+export const isHosted = ({ metadata }: ManagedClusterAddOn): boolean =>
+  Boolean(metadata.annotations?.[HOSTING_CLUSTER_ANNOTATION]);
 
 /** The lease and the agent that renews it are on this cluster, so its time is by our clock. */
 export function planAddonHealth(

@@ -9,18 +9,22 @@ import {
   nameOf,
   type Controller,
   type Informer,
+  type Runtime,
 } from "@spokewise/kube";
-import { installNamespaceOf, planAddonHealth } from "./addon-lease-plan.js";
+import { installNamespaceOf, isHosted, planAddonHealth } from "./addon-lease-plan.js";
 import { acceptedCluster, watchSpoke, whenListed, type ClusterContext } from "./context.js";
 
 /** How long a new addon's manager has to say how health is judged, before a Lease is assumed. */
 const MODE_GRACE_MS = 30_000;
 
 /** Reports the health of each addon whose agent keeps a Lease, which it watches. */
-export function addonLeaseController(context: ClusterContext): Controller {
+export function addonLeaseController(context: ClusterContext, hosting: Runtime = context.spoke): Controller {
   const { hub, spoke, clusters, clusterName } = context;
   const addons = hub.informers.of(ManagedClusterAddOn, { namespace: clusterName });
-  const watches = new Map<string, { namespace?: string; cache: Informer<Lease>; running: AbortController }>();
+  const watches = new Map<
+    string,
+    { on: Runtime; namespace?: string; cache: Informer<Lease>; running: AbortController }
+  >();
   const leaseChanged$ = new Subject<string>();
 
   function forget(name: string): void {
@@ -28,14 +32,14 @@ export function addonLeaseController(context: ClusterContext): Controller {
     watches.delete(name);
   }
 
-  function watch(ref: ObjectRef): Informer<Lease> {
+  function watch(on: Runtime, ref: ObjectRef): Informer<Lease> {
     const existing = watches.get(ref.name);
-    if (existing && existing.namespace === ref.namespace) return existing.cache;
+    if (existing?.on === on && existing.namespace === ref.namespace) return existing.cache;
     forget(ref.name);
     const running = childController(context.signal);
-    const cache = watchSpoke(spoke, Lease, ref, running.signal);
+    const cache = watchSpoke(on, Lease, ref, running.signal);
     merge(cache.changes$, whenListed(cache, spoke, running.signal)).subscribe(() => leaseChanged$.next(ref.name));
-    watches.set(ref.name, { namespace: ref.namespace, cache, running });
+    watches.set(ref.name, { on, namespace: ref.namespace, cache, running });
     return cache;
   }
 
@@ -51,7 +55,7 @@ export function addonLeaseController(context: ClusterContext): Controller {
       if (!mode && undecidedMs > 0) return { requeueAfterMs: undecidedMs };
 
       const ref = { namespace: installNamespaceOf(addon), name };
-      const cache = watch(ref);
+      const cache = watch(isHosted(addon) ? hosting : spoke, ref);
       // While the cluster is Unknown, the hub marks its addons so, and would overwrite us.
       const cluster = acceptedCluster(context);
       if (!cache.synced || !cluster || findCondition(cluster, CLUSTER_AVAILABLE)?.status === "Unknown") return;

@@ -14,6 +14,8 @@ import { statusController } from "./status.js";
 export interface HeartbeatOptions {
   hub: Runtime;
   spoke: Runtime;
+  /** Where the agents of hosted addons run; the spoke by default. */
+  hosting?: Runtime;
   clusterName: string;
   addresses: readonly ClusterClientConfig[];
   rotation$: BehaviorSubject<ConditionUpdate | undefined>;
@@ -44,7 +46,7 @@ export async function runHeartbeat(options: HeartbeatOptions, signal: AbortSigna
     probes,
     statusController(context, sources),
     addressController(context, addresses),
-    addonLeaseController(context),
+    addonLeaseController(context, options.hosting),
     capacityController(context, sources),
   ];
   await runControllers(hub, controllers, signal);

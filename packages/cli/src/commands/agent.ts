@@ -30,6 +30,20 @@ export function agentCommand(): Command {
         type: "duration",
         description: "lifetime to ask for, 10m or more; otherwise the hub's signer decides",
       },
+      "addon-driver": {
+        type: "text",
+        choices: ["csr", "token"],
+        default: "csr",
+        description: "how addons' agents log in to the hub: by certificate or by ServiceAccount token",
+      },
+      "addon-credential-lifetime": {
+        type: "duration",
+        description: "lifetime to ask for addons, 10m or more; otherwise the signer decides, and a token lasts a year",
+      },
+      "hosting-kubeconfig": {
+        type: "path",
+        description: "the cluster on which hosted addons' agents run, and have their credentials and Leases",
+      },
       "external-url": {
         type: "list",
         placeholder: "url",
@@ -73,11 +87,15 @@ export function agentCommand(): Command {
       ]);
       const [issued, bootstrap] = [values["hub-kubeconfig"], values["bootstrap-kubeconfig"]];
       const lifetimeMs = values["certificate-lifetime"];
+      const [hosting, addonLifetimeMs] = [values["hosting-kubeconfig"], values["addon-credential-lifetime"]];
       return agentComponents({
         spoke: connection,
         hub: issued ? loadKubeconfig({ kubeconfig: issued }) : undefined,
         bootstrap: bootstrap ? () => loadKubeconfig({ kubeconfig: bootstrap }) : undefined,
         certificateSeconds: lifetimeMs && Math.round(lifetimeMs / 1000),
+        addonDriver: values["addon-driver"],
+        addonCredentialSeconds: addonLifetimeMs && Math.round(addonLifetimeMs / 1000),
+        hosting: hosting ? loadKubeconfig({ kubeconfig: hosting }) : undefined,
         externalUrls: values["external-url"],
         maxCustomClaims: values["max-custom-claims"],
         namespace: values.namespace,

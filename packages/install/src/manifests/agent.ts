@@ -9,7 +9,7 @@ import {
   type KubeObject,
 } from "@spokewise/api";
 import { spokeCrds } from "@spokewise/api/crds";
-import { CREDENTIAL_RULES, HEARTBEAT_RULES, WORK_RULES } from "@spokewise/agent/rules";
+import { ADDON_CREDENTIAL_RULES, CREDENTIAL_RULES, HEARTBEAT_RULES, WORK_RULES } from "@spokewise/agent/rules";
 import { AGENT, BOOTSTRAP_KEY } from "./names.js";
 import { installed } from "./object.js";
 import { bindEverywhere, serviceAccount } from "./rbac.js";
@@ -49,7 +49,7 @@ function clusterWideKinds(): ClusterRole {
 export const agentManifests = (options: ImageOptions & { annotations?: Record<string, string> }): KubeObject[] => [
   ...spokeCrds(),
   ...[AGENT.namespace, DEFAULT_ADDON_NAMESPACE].map((name) => installed(Namespace, { name }, {})),
-  ...serviceAccount(AGENT, { everywhere: [...HEARTBEAT_RULES, ...WORK_RULES], atHome: CREDENTIAL_RULES }),
+  ...serviceAccount(AGENT, { everywhere: [...HEARTBEAT_RULES, ...WORK_RULES, ...ADDON_CREDENTIAL_RULES], atHome: CREDENTIAL_RULES }),
   clusterWideKinds(),
   installed(
     ClusterRole,
