@@ -267,14 +267,18 @@ test("a custom signer signs with the CA in its Secret, and reports it while that
 });
 
 test("an author's check can refuse, and manual approval waits for an administrator", async () => {
-  const approve = ({ cluster }) => cluster.metadata.name === "shop" || "only shop";
+  const approve = ({ cluster }) =>
+    cluster.metadata.name === "shop" || "vetted" in cluster.metadata.labels || "only shop";
   const [checked, manual] = await Promise.all([
     manage("checked", { kubeClient: {}, approve }),
     manage("manual", { kubeClient: {}, approve: "manual" }),
   ]);
   await Promise.all([enable("shop", "checked"), enable("shop2", "checked"), enable("shop", "manual")]);
   await certificateOf(await ask("shop", "checked"));
-  expect(await refusalOf(checked, await ask("shop2", "checked"))).toMatch(/only shop/);
+  const refused = await ask("shop2", "checked");
+  expect(await refusalOf(checked, refused)).toMatch(/only shop/);
+  await admin.patch(ManagedCluster, { name: "shop2" }, { metadata: { labels: { vetted: "" } } });
+  await certificateOf(refused);
   expect(await refusalOf(manual, await ask("shop", "manual"))).toMatch(/kubectl certificate approve/);
 });
 

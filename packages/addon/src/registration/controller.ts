@@ -1,10 +1,16 @@
 import { filter, map, merge, mergeMap, switchMap } from "rxjs";
-import { keyOf, messageOf, parseKey, type CertificateSigningRequest } from "@spokewise/api";
-import { isConflict, type Controller, type ReconcileResult } from "@spokewise/kube";
+import { jsonEqual, keyOf, messageOf, parseKey, type CertificateSigningRequest, type KubeObject } from "@spokewise/api";
+import { changesIn, isConflict, type Controller, type ReconcileResult } from "@spokewise/kube";
 import type { ManagerParts } from "../manager/reconciler.js";
 import { isFinished } from "./approval.js";
 import { removeCached } from "./grant-writer.js";
 import { answerRequest, spentRequests, type Applicant } from "./requests.js";
+
+const factsOf = ({ metadata, spec }: KubeObject & { spec?: unknown }): unknown => [
+  metadata.labels,
+  metadata.annotations,
+  spec,
+];
 
 /** Answers the signing requests of installed addons, and removes the requests and permissions of those that are gone. */
 export function registrationController({ hub, addons, registrar }: ManagerParts): Controller {
@@ -45,18 +51,23 @@ export function registrationController({ hub, addons, registrar }: ManagerParts)
     filter(({ type }) => type === "deleted"),
     map(({ object }) => keyOf(object.metadata)),
   );
-  const accepted$ = hub.clusters.changes$.pipe(
-    filter(({ object, previous }) =>
-      Boolean(previous && object.spec?.hubAcceptsClient && !previous.spec?.hubAcceptsClient),
+  // A request that was refused may pass once its cluster is accepted, or has the label that an `approve` function asks for.
+  const reconsidered$ = merge(
+    changesIn(hub.clusters, factsOf).pipe(mergeMap(({ metadata }) => hub.addons.list(metadata.name))),
+    hub.addons.changes$.pipe(
+      filter(({ object, previous }) => previous !== undefined && !jsonEqual(factsOf(object), factsOf(previous))),
+      map(({ object }) => object),
     ),
-    mergeMap(({ object }) => hub.addons.list(object.metadata.name).map(({ metadata }) => keyOf(metadata))),
+  ).pipe(
+    map(({ metadata }) => keyOf(metadata)),
+    filter((key) => !registrar.caches.requests.byAddon.get(key).every(isFinished)),
   );
 
   return {
     name: "addon-registration",
     keys$: registrar.caches$.pipe(
       switchMap(({ requests, grantKeys$ }) =>
-        merge(requests.keys$, grantKeys$, registrar.entitled$, removed$, accepted$),
+        merge(requests.keys$, grantKeys$, registrar.entitled$, removed$, reconsidered$),
       ),
     ),
     async reconcile(key, { signal }) {
