@@ -15,6 +15,7 @@ import { installHub } from "./install/install-hub.js";
 import { placementController } from "./placement/controller.js";
 import { registrationControllers, type RegistrationOptions } from "./registration/index.js";
 import { workTtlController } from "./work-ttl/controller.js";
+import { prepareTemplates } from "./templates/manager.js";
 
 export interface HubOptions extends RegistrationOptions {
   connection: ConnectionConfig;
@@ -49,11 +50,14 @@ export function hubComponents(options: HubOptions): Component[] {
       withRuntime(connection, { ...context, userAgent: "spokewise-hub" }, async (runtime) => {
         if (install) await installHub(runtime, signal);
         const all = hubControllers(runtime, options);
+        const runTemplates = await prepareTemplates(runtime);
         // A replica that stands by keeps its caches warm, so it is ready and takes over without a list.
         await runtime.informers.start(signal);
         onInstalled();
         ready();
-        const lead = (term: AbortSignal): Promise<void> => runControllers(runtime, all, term);
+        async function lead(term: AbortSignal): Promise<void> {
+ await Promise.all([runControllers(runtime, all, term), runTemplates(term)]);
+}
         await (leaderElection ? whileLeader(runtime, { lease: LEASE, signal }, lead) : lead(signal));
       }),
   };

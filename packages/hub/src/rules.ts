@@ -4,6 +4,7 @@ import { CONVERSION_NAMESPACE_RULES, CONVERSION_RULES } from "./conversion/right
 import { PLACEMENT_RULES } from "./placement/rights.js";
 import { ADDON_TOKEN_RULES } from "./addon-tokens/rules.js";
 import { REGISTRATION_RULES } from "./registration/rules.js";
+import { TEMPLATE_RULES } from "./templates/rules.js";
 
 const ADDON_OWNERSHIP_RULES = [
   allow(ADDON_GROUP, ["clustermanagementaddons", "managedclusteraddons"], ["list", "watch"]),
@@ -16,6 +17,7 @@ const ELECTION_RULES = [allow(Lease.group, [Lease.plural], ["get", "create", "up
 
 export const HUB_RULES: readonly PolicyRule[] = [
   ...REGISTRATION_RULES,
+  ...TEMPLATE_RULES,
   ...PLACEMENT_RULES,
   ...CONVERSION_RULES,
   ...ADDON_OWNERSHIP_RULES,

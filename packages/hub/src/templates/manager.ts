@@ -1,0 +1,38 @@
+// One manager, on the hub's own caches, runs every addon that is made of a template.
+import { map, merge } from "rxjs";
+import { ClusterManagementAddOn, ManagedClusterAddOn } from "@spokewise/api";
+import { AddonSet, prepareManager } from "@spokewise/addon";
+import { changesIn, keysOf, nameOf, runControllers, type Controller, type Runtime } from "@spokewise/kube";
+import { isTemplateType, listsTemplate, templateAddon } from "./template-addon.js";
+
+// Going by status lets a restarted hub finish removing an addon whose definition is gone, and lets it leave one that
+// has been handed over to a manager with code.
+const runsOnTemplate = ({ status }: ManagedClusterAddOn): boolean =>
+  Boolean(status?.supportedConfigs?.some(isTemplateType) && status.configReferences?.some(isTemplateType));
+
+function membershipController({ informers }: Runtime, managed: AddonSet): Controller {
+  const [definitions, addons] = [informers.of(ClusterManagementAddOn), informers.of(ManagedClusterAddOn)];
+  const templateName = (addon: ManagedClusterAddOn): string[] => (runsOnTemplate(addon) ? [nameOf(addon)] : []);
+  const installed = addons.index("templates/name", templateName);
+  return {
+    name: "addon-templates",
+    keys$: merge(changesIn(definitions, listsTemplate).pipe(map(nameOf)), keysOf(addons, templateName)),
+    reconcile(name) {
+      const definition = definitions.get({ name });
+      const wanted = (definition && listsTemplate(definition)) || installed.count(name) > 0;
+      if (!wanted) managed.delete(name);
+      else if (!managed.get(name)) managed.add(templateAddon(name));
+      return Promise.resolve();
+    },
+  };
+}
+
+/** Asks for its caches. Once they are started, the function returned runs the template addons for one term as leader. */
+export async function prepareTemplates(runtime: Runtime): Promise<(term: AbortSignal) => Promise<void>> {
+  const managed = new AddonSet();
+  const membership = membershipController(runtime, managed);
+  const manage = await prepareManager(runtime, managed, { leaderElection: false, createDefinitions: false });
+  return async (term) => {
+    await Promise.all([manage(term), runControllers(runtime, [membership], term)]);
+  };
+}
