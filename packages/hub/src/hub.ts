@@ -56,8 +56,8 @@ export function hubComponents(options: HubOptions): Component[] {
         onInstalled();
         ready();
         async function lead(term: AbortSignal): Promise<void> {
- await Promise.all([runControllers(runtime, all, term), runTemplates(term)]);
-}
+          await Promise.all([runControllers(runtime, all, term), runTemplates(term)]);
+        }
         await (leaderElection ? whileLeader(runtime, { lease: LEASE, signal }, lead) : lead(signal));
       }),
   };
