@@ -493,14 +493,25 @@ rules:
       - addon.open-cluster-management.io
     resources:
       - clustermanagementaddons
-      - managedclusteraddons
     verbs:
       - list
       - watch
+      - patch
   - apiGroups:
       - addon.open-cluster-management.io
     resources:
       - managedclusteraddons
+    verbs:
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+  - apiGroups:
+      - addon.open-cluster-management.io
+    resources:
+      - clustermanagementaddons/status
+      - managedclusteraddons/status
     verbs:
       - patch
   - apiGroups:
@@ -509,6 +520,22 @@ rules:
       - clustermanagementaddons/finalizers
     verbs:
       - update
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclusters
+      - placements
+      - placementdecisions
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - work.open-cluster-management.io
+    resources:
+      - manifestworks
+    verbs:
+      - list
+      - watch
   - apiGroups:
       - addon.open-cluster-management.io
     resources:

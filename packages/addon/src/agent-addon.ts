@@ -84,6 +84,16 @@ export interface AgentAddon<Values = Record<string, unknown>> {
   description?: string;
 
   /**
+   * Names this release of the code. A new version reaches clusters as the addon's rollout strategy allows, and can be
+   * undone. Code that changes under the same version, or has none, reaches every cluster at once.
+   */
+  version?: string;
+  /** Addons that must be healthy on a cluster before this one is installed or upgraded there. It is removed before them. */
+  dependsOn?: readonly string[];
+  /** Returns updated clusters to the last good revision when a rollout exceeds its failure budget. */
+  autoRollback?: boolean;
+
+  /**
    * The objects for one cluster: plain objects, client-node models, or anything with `toJSON`. What it stops returning
    * is removed from the cluster. If it throws, the addon's status says so and the cluster keeps what it has.
    */

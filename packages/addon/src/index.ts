@@ -10,6 +10,7 @@ export { planDelivery, type Delivery, type Shipment } from "./works/delivery.js"
 export { addonKeyOf } from "./works/names.js";
 export { currentCondition, feedbackOf, manifestsOf, reportOn } from "./works/reports.js";
 export { ANY_REGISTRATION_RULES, registrationRules, type ScopedRule } from "./registration/rules.js";
+export { HISTORY_RULES } from "./releases/vault.js";
 export { SOURCE_CHANNEL } from "./render/source.js";
 export { applyDeploymentConfig, type DeploymentTarget } from "./values/deployment-config.js";
 export { podSpecsOf, withItem, type PodSpecSite } from "./values/pod-specs.js";

@@ -9,6 +9,7 @@ import { hubCommand } from "./commands/hub.js";
 import { initCommand } from "./commands/init.js";
 import { joinCommand } from "./commands/join.js";
 import { managerCommand } from "./commands/manager.js";
+import { rolloutCommand } from "./commands/rollout.js";
 import { tokenCommand } from "./commands/token.js";
 import { uninstallCommand } from "./commands/uninstall.js";
 import { packageManifest } from "./package-root.js";
@@ -28,7 +29,7 @@ function program(): Command {
       detachCommand(),
       uninstallCommand(),
     ],
-    "See and steer the fleet:": [dashboardCommand()],
+    "See and steer the fleet:": [dashboardCommand(), rolloutCommand()],
     "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {

@@ -8,7 +8,7 @@ import {
   type Controller,
   type Runtime,
 } from "@spokewise/kube";
-import { addonOwnershipController } from "./addon-ownership/controller.js";
+import { addonRolloutControllers } from "./addon-rollout/index.js";
 import { addonTokenController } from "./addon-tokens/controller.js";
 import { conversionComponent, type ConversionOptions } from "./conversion/component.js";
 import { installHub } from "./install/install-hub.js";
@@ -33,8 +33,8 @@ function hubControllers(runtime: Runtime, options: HubOptions): Controller[] {
   return [
     ...registrationControllers(runtime, options),
     placementController(runtime),
-    addonOwnershipController(runtime),
     workTtlController(runtime),
+    ...addonRolloutControllers(runtime),
     addonTokenController(runtime),
   ];
 }

@@ -1,17 +1,11 @@
 // Every right of the hub's service account. A new controller adds its own here, and `npm run generate` follows.
-import { ADDON_GROUP, allow, Lease, type PolicyRule } from "@spokewise/api";
+import { allow, Lease, type PolicyRule } from "@spokewise/api";
 import { CONVERSION_NAMESPACE_RULES, CONVERSION_RULES } from "./conversion/rights.js";
+import { ADDON_ROLLOUT_RULES } from "./addon-rollout/rules.js";
 import { PLACEMENT_RULES } from "./placement/rights.js";
 import { ADDON_TOKEN_RULES } from "./addon-tokens/rules.js";
 import { REGISTRATION_RULES } from "./registration/rules.js";
 import { TEMPLATE_RULES } from "./templates/rules.js";
-
-const ADDON_OWNERSHIP_RULES = [
-  allow(ADDON_GROUP, ["clustermanagementaddons", "managedclusteraddons"], ["list", "watch"]),
-  allow(ADDON_GROUP, ["managedclusteraddons"], ["patch"]),
-  // Some clusters ask this of whoever sets blockOwnerDeletion.
-  allow(ADDON_GROUP, ["clustermanagementaddons/finalizers"], ["update"]),
-];
 
 const ELECTION_RULES = [allow(Lease.group, [Lease.plural], ["get", "create", "update"])];
 
@@ -20,7 +14,7 @@ export const HUB_RULES: readonly PolicyRule[] = [
   ...TEMPLATE_RULES,
   ...PLACEMENT_RULES,
   ...CONVERSION_RULES,
-  ...ADDON_OWNERSHIP_RULES,
+  ...ADDON_ROLLOUT_RULES,
   ...ADDON_TOKEN_RULES,
 ];
 

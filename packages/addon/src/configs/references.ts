@@ -8,6 +8,7 @@ import {
   type ConfigType,
   type ManagedClusterAddOn,
 } from "@spokewise/api";
+import { recordOf } from "../releases/record.js";
 import { typeKey } from "./kinds.js";
 
 /** An entry of a status list, of either addon kind. */
@@ -40,6 +41,8 @@ export const isHubManaged = ({ metadata }: ClusterManagementAddOn): boolean =>
 /** All that a definition contributes to resolving one cluster's configs. */
 export interface ConfigPolicy {
   hubManaged: boolean;
+  /** The hub keeps a record of releases, and can return a cluster to one that lacks a type which the spec now has. */
+  recorded: boolean;
   defaults: AddOnConfig[];
   /** The keys of the configs that a cluster may inherit, now or from an earlier release. */
   vouched: string[];
@@ -62,9 +65,18 @@ export function configPolicy(definition: ClusterManagementAddOn): ConfigPolicy {
     .flatMap(({ configReferences = [] }) => configReferences)
     .flatMap((each) => [...named(each, each.lastAppliedConfig), ...named(each, each.lastKnownGoodConfig)]);
   const defaults = defaultConfigs(definition);
-  const all = [...defaults, ...configsOf(placements), ...desiredConfigs(definitionReferences(definition)), ...history];
+  const record = recordOf(definition);
+  const listed = desiredConfigs(definitionReferences(definition));
+  const all = [
+    ...defaults,
+    ...configsOf(placements),
+    ...listed,
+    ...history,
+    ...Object.values(record?.releases ?? {}).flat(),
+  ];
   return {
     hubManaged,
+    recorded: hubManaged && record !== undefined,
     defaults,
     vouched: [...new Set(all.map(configKey))].sort(),
     placedTypes: configsOf(placements).map(typeKey),

@@ -38,6 +38,8 @@ export interface ConfigQuery {
   source: ConfigSource;
   /** Content that the live objects may no longer have, for a cluster whose turn in a rollout is still to come. */
   earlier?: readonly ConfigRevision[];
+  /** The configs of earlier releases, which serve even when the live object is gone. */
+  stored?: readonly ConfigRevision[];
 }
 
 export type Resolution = { state: "resolved"; configs: ConfigRevision[] } | Unresolved;
@@ -94,6 +96,7 @@ function chosen({ addon, policy }: ConfigQuery, kind: ConfigKind): AddOnConfig[]
   }
   if (policy.pendingTypes.includes(type)) return undefined;
   if (listed.length > 0) return keys.every((key) => policy.vouched.includes(key)) ? listed : undefined;
+  if (policy.recorded && isConditionTrue(addon, ADDON_CONFIGURED)) return [];
   if (ofKind(policy.defaults, kind).length > 0) return undefined;
   // Only the hub knows whether this cluster is in a placement that has a config.
   return policy.placedTypes.includes(type) && !isConditionTrue(addon, ADDON_CONFIGURED) ? undefined : [];
@@ -101,7 +104,7 @@ function chosen({ addon, policy }: ConfigQuery, kind: ConfigKind): AddOnConfig[]
 
 /** `query.addon` must have the references that `observeConfigs` gave. */
 export function resolveConfigs(query: ConfigQuery): Resolution {
-  const { addon, kinds, source, earlier = [] } = query;
+  const { addon, kinds, source, earlier = [], stored = [] } = query;
   const configs: ConfigRevision[] = [];
   for (const kind of kinds) {
     const applying = chosen(query, kind);
@@ -114,9 +117,10 @@ export function resolveConfigs(query: ConfigQuery): Resolution {
       const subject = `${kind.kind} "${keyOf(config)}"`;
       const hash = addon.status?.configReferences?.find((each) => keyIn(each) === key)?.desiredConfig?.specHash;
       const live = source.live(config);
-      if (!live)
+      const known = [live, ...stored, ...(live ? earlier : [])];
+      const revision = known.find((each) => each?.key === key && each.hash === hash);
+      if (!revision && !live)
         return { state: "unusable", message: `The config ${subject} does not exist. Create it, or name another.` };
-      const revision = [live, ...earlier].find((each) => each.key === key && each.hash === hash);
       if (!revision) return { state: "waiting", message: `Waiting for the hub to roll out the content of ${subject}.` };
       configs.push(revision);
     }

@@ -1,9 +1,10 @@
 // Says when to reconcile which ManagedClusterAddOn. An event yields the keys that it concerns, and no others.
 import { filter, ignoreElements, map, merge, mergeMap, tap, type Observable } from "rxjs";
-import { jsonEqual, keyOf, parseKey, type ManagedClusterAddOn } from "@spokewise/api";
+import { jsonEqual, keyOf, parseKey, type ClusterManagementAddOn, type ManagedClusterAddOn } from "@spokewise/api";
 import { keysOf, type Controller } from "@spokewise/kube";
 import { topicsOf } from "../configs/config-store.js";
 import { configPolicy, desiredConfigs } from "../configs/references.js";
+import { settingsOf } from "../releases/settings.js";
 import { addonKeyOf } from "../works/names.js";
 import { Reconciler, type ManagerParts } from "./reconciler.js";
 
@@ -12,8 +13,13 @@ const CONCURRENCY = 32;
 
 const keysFor = (addons: readonly ManagedClusterAddOn[]): string[] => addons.map(({ metadata }) => keyOf(metadata));
 
+const policyOf = (definition: ClusterManagementAddOn): unknown => [
+  configPolicy(definition),
+  settingsOf(definition).dependsOn,
+];
+
 export function addonController(parts: ManagerParts): Controller {
-  const { hub, addons, configs, renders, writer } = parts;
+  const { hub, addons, configs, history, renders, writer } = parts;
   const reconciler = new Reconciler(parts);
   const byName = hub.addons.index("name", ({ metadata }) => [metadata.name]);
   const byConfig = hub.addons.index("config", ({ spec, status }) =>
@@ -22,7 +28,7 @@ export function addonController(parts: ManagerParts): Controller {
 
   // A definition's status changes with every cluster that a rollout reaches, and little of that matters here.
   const definitions$ = hub.definitions.changes$.pipe(
-    filter(({ object, previous }) => !previous || !jsonEqual(configPolicy(object), configPolicy(previous))),
+    filter(({ object, previous }) => !previous || !jsonEqual(policyOf(object), policyOf(previous))),
     mergeMap(({ object }) => keysFor(byName.get(object.metadata.name))),
   );
   const watched$: Observable<string> = merge(
@@ -34,6 +40,7 @@ export function addonController(parts: ManagerParts): Controller {
     ]),
     definitions$,
     configs.changes$.pipe(mergeMap((topic) => keysFor(byConfig.get(topic)))),
+    history.loaded$.pipe(mergeMap((name) => keysFor(byName.get(name)))),
     renders.finished$,
     parts.registrar.keys$,
   );

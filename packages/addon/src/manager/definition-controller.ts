@@ -1,17 +1,28 @@
 import { filter, map, merge, mergeMap, tap } from "rxjs";
-import { ClusterManagementAddOn, type ClusterManagementAddOnStatus } from "@spokewise/api";
-import { ignoreExisting, ignoreNotFound, type Controller } from "@spokewise/kube";
+import {
+  ClusterManagementAddOn,
+  DECLARATION_ANNOTATION,
+  isDeleting,
+  type ClusterManagementAddOnStatus,
+} from "@spokewise/api";
+import { ignoreExisting, ignoreNotFound, statusOf, type Controller, type ReconcileResult } from "@spokewise/kube";
 import type { AgentAddon } from "../agent-addon.js";
 import { topicsOf } from "../configs/config-store.js";
 import { configKindsOf, typeKey, typeOf, type ConfigKind } from "../configs/kinds.js";
-import { definitionReferences, desiredConfigs, type Reference } from "../configs/references.js";
+import { definitionReferences, desiredConfigs, isHubManaged, type Reference } from "../configs/references.js";
 import type { ConfigSource } from "../configs/resolve.js";
+import { recordOf, withAnnotation } from "../releases/record.js";
+import { declarationOf } from "../releases/settings.js";
 import type { ManagerParts } from "./reconciler.js";
 
-function definitionOf({ name, displayName, description }: AgentAddon): ClusterManagementAddOn {
+const declaring = (definition: ClusterManagementAddOn, agent: AgentAddon): ClusterManagementAddOn =>
+  withAnnotation(definition, DECLARATION_ANNOTATION, declarationOf(agent));
+
+function definitionOf(agent: AgentAddon): ClusterManagementAddOn {
+  const { name, displayName, description } = agent;
   const { apiVersion, kind } = ClusterManagementAddOn;
   const spec = displayName || description ? { addOnMeta: { displayName, description } } : {};
-  return { apiVersion, kind, metadata: { name }, spec };
+  return declaring({ apiVersion, kind, metadata: { name }, spec }, agent);
 }
 
 /** The hub lists the configs and the manager hashes them. A new hash is what starts a rollout. */
@@ -38,8 +49,8 @@ function hashed(
   };
 }
 
-/** Creates each addon's ClusterManagementAddOn if `create` is set, and keeps the config hashes in its status. */
-export function definitionController({ hub, addons, configs }: ManagerParts, create: boolean): Controller {
+/** Creates each addon's ClusterManagementAddOn if `create` is set, and keeps its declaration and config hashes. */
+export function definitionController({ hub, addons, configs, history }: ManagerParts, create: boolean): Controller {
   const byConfig = hub.definitions.index("config", (definition) =>
     desiredConfigs(definitionReferences(definition)).flatMap(topicsOf),
   );
@@ -55,6 +66,15 @@ export function definitionController({ hub, addons, configs }: ManagerParts, cre
     addons.changes$,
     enabled$,
   );
+  const complaints = new Map<string, string>();
+
+  /** Without its history an addon still rolls out, but cannot be taken back. */
+  function complain(addon: string, error: unknown): ReconcileResult {
+    const problem = history.describeFailure(error);
+    if (complaints.get(addon) !== problem) hub.logger.warn({ addon, problem }, "cannot keep earlier configs");
+    complaints.set(addon, problem);
+    return { retry: statusOf(error) !== 403 };
+  }
 
   return {
     name: "addon-definition",
@@ -69,13 +89,23 @@ export function definitionController({ hub, addons, configs }: ManagerParts, cre
         await hub.definitions.create(definitionOf(agent), signal).catch(ignoreExisting);
       }
       wanted.delete(name);
-      if (!agent || !definition?.status) return;
+      if (!agent || !definition || isDeleting(definition)) return history.forget(name);
+      // Only a hub that keeps a record reads the declaration. The write brings this addon round again.
+      const declared = recordOf(definition) ? declaring(definition, agent) : definition;
+      if (declared !== definition) return void (await hub.definitions.update(definition, declared, { signal }));
+
       const kinds = configKindsOf(agent);
       configs.watch(kinds);
-      const status = hashed(definition.status, kinds, configs);
-      await hub.definitions
-        .update(definition, { ...definition, status }, { subresource: "status", signal })
+      const next = { ...definition, status: definition.status && hashed(definition.status, kinds, configs) };
+      const taken = kinds.map((kind) => typeKey(typeOf(kind)));
+      const contents = desiredConfigs(isHubManaged(next) ? definitionReferences(next) : [])
+        .filter((config) => taken.includes(typeKey(config)))
+        .flatMap((config) => configs.live(config) ?? []);
+      const failure = await history.keep(next, contents, signal).catch((error: unknown) => complain(name, error));
+      const stored = await hub.definitions
+        .update(definition, next, { subresource: "status", signal })
         .catch(ignoreNotFound);
+      return failure ?? (stored && history.prune(stored, signal).catch((error: unknown) => complain(name, error)));
     },
   };
 }

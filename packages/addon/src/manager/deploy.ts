@@ -11,7 +11,7 @@ import {
 } from "@spokewise/api";
 import { isConflict } from "@spokewise/kube";
 import { configHashes } from "../configs/references.js";
-import type { Delivery } from "../works/delivery.js";
+import type { Delivery, Shipment } from "../works/delivery.js";
 import { hookWorkName, type Side } from "../works/names.js";
 import { installationOf, planWorks, type Destination } from "../works/plan-works.js";
 import { applyFailures, currentCondition, isAnswered } from "../works/reports.js";
@@ -96,9 +96,19 @@ export async function deploy(
   destinations: readonly Destination[],
 ): Promise<void> {
   if (!isDeleting(pass.addon)) await holdFor(pass, delivery, destinations);
-  const hashes = configHashes(pass);
+  await writeWorks(pass, writer, delivery, destinations, configHashes(pass));
+}
+
+/** `hashes` is the text of the config-spec-hash annotation. */
+export async function writeWorks(
+  pass: Pass,
+  writer: WorkWriter,
+  shipments: Record<Side, Shipment>,
+  destinations: readonly Destination[],
+  hashes: string | undefined,
+): Promise<void> {
   for (const destination of destinations) {
-    const plan = planWorks(destination, delivery[destination.side], deployWorks(pass, destination), hashes);
+    const plan = planWorks(destination, shipments[destination.side], deployWorks(pass, destination), hashes);
     const refusal = await refusalOf(pass, async () => {
       for (const work of plan.write) await writer.write(work, pass.signal);
       await removeWorks(pass, writer, plan.remove);

@@ -83,6 +83,15 @@ export class Pass {
     return !jsonEqual(this.status, this.addon.status ?? {});
   }
 
+  /** Whether more has changed than the generations of configs, which no rollout waits for. */
+  get hasNews(): boolean {
+    const news = ({ configReferences, ...rest }: ManagedClusterAddOnStatus = {}): unknown => [
+      rest,
+      configReferences?.map(({ lastObservedGeneration, ...reference }) => reference),
+    ];
+    return !jsonEqual(news(this.status), news(this.addon.status));
+  }
+
   async writeStatus(): Promise<void> {
     const options = { subresource: "status", signal: this.signal };
     this.addon = await this.hub.addons.update(this.addon, { ...this.addon, status: this.status }, options);

@@ -2,10 +2,14 @@ import { isDeleting, messageOf, parseKey, type ClusterManagementAddOn, type Mana
 import { ignoreNotFound, type ReconcileResult } from "@spokewise/kube";
 import type { ConfigStore } from "../configs/config-store.js";
 import type { Registrar } from "../registration/registrar.js";
+import type { History } from "../releases/history.js";
+import { neededBy } from "../releases/settings.js";
+import { turnOf } from "../releases/turn.js";
+import type { Delivery } from "../works/delivery.js";
 import { SIDES } from "../works/names.js";
 import type { WorkWriter } from "../works/work-writer.js";
 import type { AddonSet } from "./addon-set.js";
-import { deploy, leaveHosting, reportFailure } from "./deploy.js";
+import { deploy, leaveHosting, reportFailure, reportWaiting } from "./deploy.js";
 import { Guests, locate, type Site } from "./hosting.js";
 import type { HubView } from "./hub-view.js";
 import { FINALIZERS, Pass } from "./pass.js";
@@ -13,11 +17,13 @@ import { hooksDue, isForegroundDeletion, removeSpentHooks, runHooks, sweep } fro
 import { configure, render } from "./render-step.js";
 import type { Renders } from "./renders.js";
 import { reportHealth } from "./report-health.js";
+import { Versions } from "./versions.js";
 
 export interface ManagerParts {
   hub: HubView;
   addons: AddonSet;
   configs: ConfigStore;
+  history: History;
   registrar: Registrar;
   renders: Renders;
   writer: WorkWriter;
@@ -55,6 +61,8 @@ export class Reconciler {
     const { name, namespace = "" } = pass.addon.metadata;
     const [cluster, definition] = [hub.clusters.get({ name: namespace }), hub.definitions.get({ name })];
     await removeSpentHooks(pass, writer);
+    // The addons that depend on this one go first, and their hooks may need it whole.
+    if (isDeleting(pass.addon) && neededBy(pass.addon).length > 0) return;
 
     const hooks = SIDES.some((side) => hooksDue(pass, side));
     if (isDeleting(pass.addon) && !(hooks && cluster)) {
@@ -69,7 +77,7 @@ export class Reconciler {
   }
 
   async #serve(pass: Pass, cluster: ManagedCluster, definition: ClusterManagementAddOn | undefined): Promise<void> {
-    const { configs, renders, writer } = this.parts;
+    const { renders, writer } = this.parts;
     const { addon, key } = pass;
     let site: Site;
     try {
@@ -84,26 +92,56 @@ export class Reconciler {
 
     const homeless = site.hosting && !site.hosting.cluster;
     if (homeless) await leaveHosting(pass, writer);
-    const earlier = renders.last(key)?.request.configs;
-    const request = definition && !homeless ? configure(pass, site, definition, configs, earlier) : undefined;
-    const delivery = request && (await render(pass, site, renders, request));
-    const lastGood = renders.last(key)?.lastGood;
-    if (lastGood) pass.status.namespace = lastGood.namespace;
-    await this.parts.registrar.register(pass, { request: renders.last(key)?.request, rendered: Boolean(delivery) });
+    const delivery = definition && !homeless ? await this.#deliver(pass, site, definition) : await this.#register(pass);
+    reportHealth(pass, site, delivery);
+    if (isDeleting(addon)) await runHooks(pass, writer, site.destinations, renders.last(key)?.lastGood);
+  }
 
+  /** Returns the render that the works follow, if they follow one. */
+  async #deliver(pass: Pass, site: Site, definition: ClusterManagementAddOn): Promise<Delivery | undefined> {
+    const { hub, configs, history, renders, writer } = this.parts;
+    const { agent, addon, key } = pass;
+    const past = { earlier: renders.last(key)?.request.configs, stored: history.configsOf(definition) };
+    const request = configure(pass, site, definition, configs, past);
+    const installed = SIDES.some((side) => pass.works(side).length > 0);
+    const turn = turnOf({ agent, definition, addon, installed, now: hub.clock.now() });
+    const versions = new Versions(pass, site, definition, history);
     // A hook may need the rest of the addon to be up to date, so works are kept so for as long as hooks are to come.
     const leaving =
-      isForegroundDeletion(addon) || (isDeleting(cluster) && !FINALIZERS.some((each) => pass.holds(each)));
-    if (delivery && !leaving) await deploy(pass, writer, delivery, site.destinations);
-    reportHealth(pass, site, delivery);
-    if (isDeleting(addon)) await runHooks(pass, writer, site.destinations, lastGood);
+      isForegroundDeletion(addon) || (isDeleting(site.cluster) && !FINALIZERS.some((each) => pass.holds(each)));
+
+    if (turn.action === "render") {
+      const delivery = request && (await render(pass, site, renders, request));
+      pass.status.namespace = renders.last(key)?.lastGood?.namespace ?? pass.status.namespace;
+      await this.#register(pass, delivery !== undefined);
+      if (delivery && !leaving && (await versions.saveOutgoing()))
+        await deploy(pass, writer, delivery, site.destinations);
+      return delivery;
+    }
+
+    // Hooks and credentials are in no work, so only the code that is here can say what they are.
+    const needed = isDeleting(addon) || (installed && typeof agent.registration === "function");
+    const result = needed && request ? await renders.request(key, request, pass.redact) : undefined;
+    await this.#register(pass, result?.state === "rendered");
+    if (turn.action === "wait") {
+      for (const destination of site.destinations) reportWaiting(pass, destination, turn.message);
+      pass.expectsMore = true;
+      pass.wakeAt(turn.until);
+    } else if (!leaving) await versions.keepAssigned(writer);
+    return undefined;
+  }
+
+  async #register(pass: Pass, rendered = false): Promise<undefined> {
+    const { registrar, renders } = this.parts;
+    await registrar.register(pass, { request: renders.last(pass.key)?.request, rendered });
   }
 
   async #finish(pass: Pass): Promise<void> {
     const now = this.parts.hub.clock.now();
     const heldSince = this.#heldSince.get(pass.key) ?? now;
-    const canWait = pass.expectsMore && !pass.urgent && !pass.releasing && now < heldSince + SETTLE_MS;
-    if (pass.statusChanged && canWait) {
+    const canWait = pass.expectsMore && !pass.urgent && !pass.releasing;
+    if (canWait && !pass.hasNews) return void this.#heldSince.delete(pass.key);
+    if (canWait && now < heldSince + SETTLE_MS) {
       this.#heldSince.set(pass.key, heldSince);
       return pass.wakeAt(heldSince + SETTLE_MS);
     }

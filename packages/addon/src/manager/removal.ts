@@ -10,6 +10,7 @@ import {
   type ManagedClusterAddOn,
   type ManifestWork,
 } from "@spokewise/api";
+import { findCondition } from "@spokewise/kube";
 import type { Delivery } from "../works/delivery.js";
 import { NO_PROGRESS, planHooks, type HookProgress } from "../works/hooks.js";
 import { hookWorkName, isWorkOf, SIDES, type Side } from "../works/names.js";
@@ -87,10 +88,12 @@ async function advance(
 }
 
 /** A cluster that is offline has had no chance to run its hooks, so they wait for it, unless it is leaving too. */
-function deadlineOf({ addon, agent, hub }: Pass, { cluster: name }: Destination): number {
+function deadlineOf({ agent, hub, status }: Pass, { cluster: name }: Destination): number {
   const cluster = hub.clusters.get({ name });
   if (cluster && isOffline(cluster) && !isDeleting(cluster)) return Infinity;
-  return Date.parse(addon.metadata.deletionTimestamp ?? "") + (agent.preDeleteTimeoutSeconds ?? TIMEOUT_SECONDS) * 1000;
+  // The wait for the addons that depend on this one does not count.
+  const started = findCondition(status, ADDON_HOOK_COMPLETED)?.lastTransitionTime ?? timestamp(hub.clock.now());
+  return Date.parse(started) + (agent.preDeleteTimeoutSeconds ?? TIMEOUT_SECONDS) * 1000;
 }
 
 /** `delivery` is the last render that succeeded, if there is one. */

@@ -3,7 +3,7 @@ import type { ClusterManagementAddOn } from "@spokewise/api";
 import type { ConfigStore } from "../configs/config-store.js";
 import { configKindsOf, typeOf } from "../configs/kinds.js";
 import { configPolicy } from "../configs/references.js";
-import { observeConfigs, resolveConfigs, type ConfigRevision } from "../configs/resolve.js";
+import { observeConfigs, resolveConfigs, type ConfigQuery } from "../configs/resolve.js";
 import type { Delivery } from "../works/delivery.js";
 import { SIDES } from "../works/names.js";
 import { reportFailure, reportWaiting } from "./deploy.js";
@@ -18,14 +18,14 @@ export function configure(
   { cluster, hosting, destinations }: Site,
   definition: ClusterManagementAddOn,
   source: ConfigStore,
-  earlier?: readonly ConfigRevision[],
+  past: Pick<ConfigQuery, "earlier" | "stored">,
 ): RenderRequest | undefined {
   const { agent, status } = pass;
   const kinds = configKindsOf(agent);
   status.supportedConfigs = kinds.length > 0 ? kinds.map(typeOf) : undefined;
   source.watch(kinds);
 
-  const query = { kinds, source, earlier, policy: configPolicy(definition) };
+  const query = { kinds, source, ...past, policy: configPolicy(definition) };
   status.configReferences = observeConfigs({ ...query, addon: pass.addon });
   const addon = { ...pass.addon, status: { ...status } };
   const resolution = resolveConfigs({ ...query, addon });

@@ -1,18 +1,24 @@
 import {
   ADDON_AVAILABLE,
   ADDON_DEGRADED,
+  ADDON_HEALTH_CHECKED,
   CLUSTER_AVAILABLE,
+  CONFIG_SPEC_HASH_ANNOTATION,
   isDeleting,
   isRecord,
   messageOf,
   type ManagedCluster,
+  type ManifestWork,
 } from "@spokewise/api";
 import { findCondition } from "@spokewise/kube";
 import type { HealthCheck, HealthVerdict, ProbeResult } from "../agent-addon.js";
+import { configHashes } from "../configs/references.js";
 import { planAvailability, planDegraded, ROLLOUT_FAILED } from "../health/availability.js";
 import { healthOf } from "../health/probes.js";
-import { judgeWorkloads } from "../health/workloads.js";
+import { judgeWorkloads, type WorkloadHealth } from "../health/workloads.js";
+import { releaseId, releaseIn } from "../releases/release.js";
 import type { Delivery } from "../works/delivery.js";
+import { isAnswered } from "../works/reports.js";
 import { deployWorks } from "./deploy.js";
 import type { Site } from "./hosting.js";
 import type { Pass } from "./pass.js";
@@ -38,6 +44,19 @@ function runCheck(pass: Pass, cluster: ManagedCluster, health: HealthCheck, resu
   }
 }
 
+/** Tells the hub which release `Available` is about. It cannot run the author's check, and must not trust an old result. */
+function reportChecked(pass: Pass, works: readonly ManifestWork[], workloads: readonly WorkloadHealth[]): void {
+  const type = ADDON_HEALTH_CHECKED;
+  const texts = works.map(({ metadata }) => metadata.annotations?.[CONFIG_SPEC_HASH_ANNOTATION]);
+  const [hashes, ...others] = new Set(works.length > 0 ? texts : [configHashes(pass)]);
+  if (others.length === 0 && works.every(isAnswered) && !workloads.some(({ rollout }) => rollout === "stale")) {
+    const message = `The health check has seen release ${releaseId(releaseIn(hashes))}.`;
+    pass.setCondition({ type, status: "True", reason: "ReportsCurrent", message });
+  } else if (!pass.condition(type)) {
+    pass.setCondition({ type, status: "Unknown", reason: "NoProbeResult", message: "The cluster has yet to report." });
+  }
+}
+
 /** Judges what was delivered and not what was rendered, so health stays current while a render fails or waits. */
 export function reportHealth(
   pass: Pass,
@@ -59,6 +78,9 @@ export function reportHealth(
   const degraded = planDegraded(workloads);
   if (degraded) pass.setCondition(degraded);
   else if (pass.condition(ADDON_DEGRADED)?.reason === ROLLOUT_FAILED) pass.removeCondition(ADDON_DEGRADED);
+
+  if (typeof health === "object") reportChecked(pass, works, workloads);
+  else pass.removeCondition(ADDON_HEALTH_CHECKED);
 
   if (health === "None" || health === "Lease") return;
   if (noHost) {

@@ -1,4 +1,4 @@
-import type { ObjectRef } from "@spokewise/api";
+import { isRecord, type ObjectRef } from "@spokewise/api";
 import {
   runControllers,
   whileLeader,
@@ -11,6 +11,7 @@ import type { AgentAddon } from "../agent-addon.js";
 import { ConfigStore } from "../configs/config-store.js";
 import { registrationController } from "../registration/controller.js";
 import { Registrar } from "../registration/registrar.js";
+import { History } from "../releases/history.js";
 import { WorkWriter } from "../works/work-writer.js";
 import { addonController } from "./addon-controller.js";
 import { AddonSet } from "./addon-set.js";
@@ -33,6 +34,8 @@ export interface ManagerOptions extends ManagerSettings {
   createDefinitions?: boolean;
   /** Promises that the set of addons stays as it is, so that other addons' objects need not be cached. */
   fixed?: boolean;
+  /** Where the Secrets with earlier configs and renders are kept; beside the Lease by default. */
+  historyNamespace?: string;
 }
 
 export const MANAGER_USER_AGENT = "spokewise-manager";
@@ -58,12 +61,14 @@ export async function prepareManager(
 ): Promise<(signal: AbortSignal) => Promise<void>> {
   const { leaderElection = true, renderTimeoutSeconds = RENDER_TIMEOUT_SECONDS, createDefinitions = true } = options;
   const hub = await openHubView(runtime, options.fixed ? addons.list().map(({ name }) => name) : undefined);
+  const lease = managerLease(runtime.client.config, addons.list(), isRecord(leaderElection) ? leaderElection : {});
 
   async function lead(signal: AbortSignal): Promise<void> {
     const parts = {
       hub,
       addons,
       configs: new ConfigStore(runtime),
+      history: new History(runtime, options.historyNamespace ?? lease.namespace),
       registrar: new Registrar(hub, addons, options.fixed),
       renders: new Renders(runtime, renderTimeoutSeconds * 1000),
       writer: new WorkWriter(runtime.client, hub.works),
@@ -82,7 +87,6 @@ export async function prepareManager(
   }
 
   if (!leaderElection) return lead;
-  const lease = managerLease(runtime.client.config, addons.list(), leaderElection === true ? {} : leaderElection);
   return (signal) => whileLeader(runtime, { lease, signal }, lead);
 }
 

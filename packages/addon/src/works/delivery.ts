@@ -56,9 +56,18 @@ function assertFits(subject: string, bytes: number): void {
   );
 }
 
+/** Of two manifests for one object the later wins, in the place of the first. */
+const distinctIn = (manifests: readonly Manifest[]): Manifest[] => [
+  ...new Map(manifests.map((manifest) => [identityOf(manifest), manifest])).values(),
+];
+
+const orphansAmong = (objects: readonly Manifest[], all: readonly Manifest[]): Shipment["orphans"] =>
+  objects
+    .filter(({ metadata }) => metadata.annotations?.[DELETION_ORPHAN_ANNOTATION] !== undefined)
+    .map((manifest) => ({ identity: identityOf(manifest), identifier: identifierOf(manifest, all) }));
+
 function shipmentOf(agent: AgentAddon, rendered: Rendered, manifests: readonly Manifest[]): Shipment {
-  // Of two manifests for one object the later wins, in the place of the first.
-  const distinct = [...new Map(manifests.map((manifest) => [identityOf(manifest), manifest])).values()];
+  const distinct = distinctIn(manifests);
   const hooks = distinct.filter(isHook);
   const objects = distinct.filter((manifest) => !isHook(manifest));
   const health = healthOf(agent);
@@ -72,10 +81,20 @@ function shipmentOf(agent: AgentAddon, rendered: Rendered, manifests: readonly M
     items,
     hooks,
     manifestConfigs: mergeManifestConfigs(probesFor(health, objects), rendered.manifestConfigs),
-    orphans: objects
-      .filter(({ metadata }) => metadata.annotations?.[DELETION_ORPHAN_ANNOTATION] !== undefined)
-      .map((manifest) => ({ identity: identityOf(manifest), identifier: identifierOf(manifest, rendered.manifests) })),
+    orphans: orphansAmong(objects, rendered.manifests),
   };
+}
+
+/** What a side's deploy works hold. */
+export interface SentShipment {
+  manifests: Manifest[];
+  manifestConfigs?: ManifestConfig[];
+}
+
+/** The shipment that gives such works again. Hooks are in no deploy work, so it has none. */
+export function shipmentIn({ manifests, manifestConfigs = [] }: SentShipment = { manifests: [] }): Shipment {
+  const objects = distinctIn(manifests);
+  return { items: objects.map(itemOf), hooks: [], manifestConfigs, orphans: orphansAmong(objects, objects) };
 }
 
 export function planDelivery(agent: AgentAddon, rendered: Rendered, mode: ClusterContext["installMode"]): Delivery {

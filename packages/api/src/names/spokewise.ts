@@ -18,3 +18,20 @@ export const FORCE_DETACH_ANNOTATION = "spokewise.io/force-detach";
 export const ACCEPTED_REQUEST_ANNOTATION = "spokewise.io/accepted-request";
 /** The AddOnPlacementScore in which an agent publishes how much of its cluster is unused. */
 export const FREE_CAPACITY_SCORE = "free-capacity";
+
+// On a ClusterManagementAddOn: an admin's settings for its rollout.
+export const PAUSED_ANNOTATION = "spokewise.io/paused";
+export const AUTO_ROLLBACK_ANNOTATION = "spokewise.io/auto-rollback";
+export const DEPENDS_ON_ANNOTATION = "spokewise.io/depends-on";
+/** On a ClusterManagementAddOn, from its manager: the version and rollout options in the addon's code. */
+export const DECLARATION_ANNOTATION = "spokewise.io/declaration";
+/** On a ClusterManagementAddOn, from the hub: its revisions, and which are good, rejected or undone. */
+export const ROLLOUT_RECORD_ANNOTATION = "spokewise.io/rollout-record";
+/** On a ManagedClusterAddOn: the placement that it follows, and the annotations that came from its cluster. */
+export const PLACEMENT_ANNOTATION = "spokewise.io/placement";
+export const COPIED_ANNOTATIONS_ANNOTATION = "spokewise.io/copied-annotations";
+/** With an addon's name after it, holds a ManagedClusterAddOn until that addon has left the cluster. */
+export const DEPENDENT_FINALIZER_PREFIX = "needed-by.spokewise.io/";
+// Condition types of a ManagedClusterAddOn.
+export const ADDON_DEPENDENCIES_READY = "DependenciesReady";
+export const ADDON_HEALTH_CHECKED = "HealthChecked";

@@ -1,0 +1,106 @@
+import { Subject, type Observable } from "rxjs";
+import { codeOf, specHash, type ClusterManagementAddOn } from "@spokewise/api";
+import { statusOf, type Runtime } from "@spokewise/kube";
+import { definitionReferences } from "../configs/references.js";
+import type { ConfigRevision } from "../configs/resolve.js";
+import { recordOf } from "./record.js";
+import { pinKey, pinsOf } from "./release.js";
+import { Vault, type Entry } from "./vault.js";
+
+interface Memory {
+  uid?: string;
+  /** By pin. */
+  configs: Map<string, ConfigRevision>;
+  /** What was to be kept when the rest was last deleted. */
+  prunedFor?: string;
+}
+
+const pinOf = ({ key, hash }: ConfigRevision): string => `${key}@${hash}`;
+
+/** The releases that a cluster may still be on, or be returned to, each as its pins. */
+function rememberedBy(definition: ClusterManagementAddOn): string[][] {
+  const earlier = (definition.status?.installProgressions ?? [])
+    .flatMap(({ configReferences = [] }) => configReferences)
+    .flatMap((each) =>
+      [each.lastAppliedConfig, each.lastKnownGoodConfig].map((desiredConfig) => ({ ...each, desiredConfig })),
+    );
+  const listed = pinsOf([...definitionReferences(definition), ...earlier]).map((pin) => [pin]);
+  const releases = [...Object.values(recordOf(definition)?.releases ?? {}), ...listed];
+  return releases.filter((release) => release.length > 0).map((release) => release.map(pinKey));
+}
+
+/** What a manager keeps of earlier releases, so that clusters can stay on them and return to them. */
+export class History {
+  readonly #memories = new Map<string, Memory>();
+  readonly #loaded = new Subject<string>();
+  /** The name of each addon whose stored configs have been read. */
+  readonly loaded$: Observable<string> = this.#loaded.asObservable();
+
+  constructor(
+    private readonly runtime: Pick<Runtime, "client">,
+    private readonly namespace: string,
+  ) {}
+
+  vault(definition: ClusterManagementAddOn, signal: AbortSignal): Vault {
+    return new Vault(this.runtime.client, this.namespace, definition, signal);
+  }
+
+  configsOf({ metadata: { name, uid } }: ClusterManagementAddOn): ConfigRevision[] {
+    const memory = this.#memories.get(name);
+    return memory && memory.uid === uid ? [...memory.configs.values()] : [];
+  }
+
+  /** Call it before their hashes are published: once a config is edited, its earlier content is nowhere else. */
+  async keep(
+    definition: ClusterManagementAddOn,
+    configs: readonly ConfigRevision[],
+    signal: AbortSignal,
+  ): Promise<void> {
+    if (rememberedBy(definition).length === 0) return;
+    const vault = this.vault(definition, signal);
+    const memory = await this.#recall(definition, vault);
+    for (const config of configs) {
+      if (memory.configs.has(pinOf(config))) continue;
+      const entry: Entry = { content: "config", pins: [pinOf(config)] };
+      await vault.write(vault.nameFor(entry), entry, config);
+      memory.configs.set(pinOf(config), config);
+    }
+  }
+
+  /** Deletes what belongs to no release that the definition remembers. */
+  async prune(definition: ClusterManagementAddOn, signal: AbortSignal): Promise<void> {
+    const memory = this.#memories.get(definition.metadata.name);
+    const releases = rememberedBy(definition);
+    const state = [...new Set(releases.map(String))].sort().join("\n");
+    if (!memory || memory.prunedFor === state) return;
+    const isNeeded = (pins: readonly string[]): boolean =>
+      releases.some((release) => pins.every((pin) => release.includes(pin)));
+    const vault = this.vault(definition, signal);
+    for (const pin of memory.configs.keys()) if (!isNeeded([pin])) memory.configs.delete(pin);
+    for (const { name, pins } of await vault.list()) if (!isNeeded(pins)) await vault.delete(name);
+    memory.prunedFor = state;
+  }
+
+  forget(addon: string): void {
+    this.#memories.delete(addon);
+  }
+
+  /** The server's own words could quote what was to be stored. */
+  describeFailure(error: unknown): string {
+    const cause = statusOf(error) === undefined ? (codeOf(error) ?? "no answer") : `HTTP ${statusOf(error)}`;
+    return `Cannot use the addon's history (${cause}). The manager needs to read and write Secrets in namespace "${this.namespace}".`;
+  }
+
+  async #recall({ metadata: { name, uid } }: ClusterManagementAddOn, vault: Vault): Promise<Memory> {
+    const known = this.#memories.get(name);
+    if (known && known.uid === uid) return known;
+    const memory: Memory = { uid, configs: new Map() };
+    for (const entry of await vault.list()) {
+      const config = entry.content === "config" && entry.first && (await vault.read<ConfigRevision>(entry.name));
+      if (config && specHash(config.object) === config.hash) memory.configs.set(pinOf(config), config);
+    }
+    this.#memories.set(name, memory);
+    if (memory.configs.size > 0) this.#loaded.next(name);
+    return memory;
+  }
+}

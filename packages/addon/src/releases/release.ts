@@ -1,0 +1,49 @@
+import { specHash, type AddOnConfig, type ManagedClusterAddOn } from "@spokewise/api";
+import { typeKey } from "../configs/kinds.js";
+import { configKey, desiredConfigs, type Reference } from "../configs/references.js";
+
+/** A config at one content. */
+export interface Pin extends AddOnConfig {
+  specHash: string;
+}
+
+/** All that a cluster inherits from its addon's definition: the configs, and the version of the code. */
+export type Release = readonly Pin[];
+
+// The version travels as one more config reference, so it is paced, reported and copied to works like the others.
+const VERSION = { group: "spokewise.io", resource: "versions", name: "code" };
+
+export const versionPins = (version: string | undefined): Pin[] => (version ? [{ ...VERSION, specHash: version }] : []);
+
+export const isVersionPin = (pin: Pin): boolean => typeKey(pin) === typeKey(VERSION);
+
+export const versionIn = (release: Release): string | undefined => release.find(isVersionPin)?.specHash;
+
+export const pinsOf = (references: readonly Reference[] = []): Pin[] =>
+  references.flatMap((reference) =>
+    desiredConfigs([reference]).map((config) => ({ ...config, specHash: reference.desiredConfig?.specHash ?? "" })),
+  );
+
+export const pinKey = (pin: Pin): string => `${configKey(pin)}@${pin.specHash}`;
+
+/** Tells releases apart by their content, in whichever order it is listed. */
+export const releaseId = (release: Release): string => specHash({ pins: release.map(pinKey).sort() }).slice(0, 16);
+
+/** The part of a release that the cluster's own configs do not replace. */
+export function inheritedBy({ spec }: ManagedClusterAddOn, release: Release): Release {
+  const own = spec.configs?.map(typeKey) ?? [];
+  return release.filter((pin) => !own.includes(typeKey(pin)));
+}
+
+/** The release in a config-spec-hash annotation. */
+export function releaseIn(hashes: string | undefined): Release {
+  try {
+    return Object.entries(JSON.parse(hashes ?? "{}") as object).map(([key, hash]) => {
+      const [type = "", namespace, name = ""] = key.split("/");
+      const [resource = "", ...group] = type.split(".");
+      return { group: group.join("."), resource, namespace, name, specHash: String(hash) };
+    });
+  } catch {
+    return [];
+  }
+}

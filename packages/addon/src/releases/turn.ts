@@ -1,0 +1,52 @@
+import {
+  ADDON_DEPENDENCIES_READY,
+  DECLARATION_ANNOTATION,
+  type ClusterManagementAddOn,
+  type ManagedClusterAddOn,
+} from "@spokewise/api";
+import { isConditionTrue } from "@spokewise/kube";
+import type { AgentAddon } from "../agent-addon.js";
+import { isHubManaged } from "../configs/references.js";
+import { recordOf, withAnnotation } from "./record.js";
+import { pinsOf, versionIn } from "./release.js";
+import { declarationOf, settingsOf } from "./settings.js";
+
+/** A hub that has not marked a new definition in this time is taken for one that knows nothing of dependencies. */
+const HUB_ANSWER_MS = 10_000;
+
+/** What the hub lets this manager's code do for one cluster. */
+export type Turn =
+  | { action: "render" }
+  /** The cluster is meant to run another version, whose code is not here. */
+  | { action: "other-version" }
+  | { action: "wait"; message: string; until: number };
+
+export interface TurnFacts {
+  agent: AgentAddon;
+  definition: ClusterManagementAddOn;
+  addon: ManagedClusterAddOn;
+  installed: boolean;
+  now: number;
+}
+
+/** Whether the hub paces versions. A stock hub does not, so there new code reaches every cluster at once. */
+export const isPaced = (definition: ClusterManagementAddOn, addon: ManagedClusterAddOn): boolean =>
+  isHubManaged(definition) &&
+  (recordOf(definition) !== undefined || versionIn(pinsOf(addon.status?.configReferences)) !== undefined);
+
+export function turnOf({ agent, definition, addon, installed, now }: TurnFacts): Turn {
+  const paced = isPaced(definition, addon);
+  if (!installed && isHubManaged(definition) && !isConditionTrue(addon, ADDON_DEPENDENCIES_READY)) {
+    const { dependsOn } = settingsOf(withAnnotation(definition, DECLARATION_ANNOTATION, declarationOf(agent)));
+    const until = paced ? Infinity : Date.parse(definition.metadata.creationTimestamp ?? "") + HUB_ANSWER_MS;
+    if (dependsOn.length > 0 && now < until) {
+      return {
+        action: "wait",
+        message: `Waiting for ${dependsOn.join(", ")}; see ${ADDON_DEPENDENCIES_READY}.`,
+        until,
+      };
+    }
+  }
+  const assigned = versionIn(pinsOf(addon.status?.configReferences));
+  return { action: paced && assigned !== agent.version ? "other-version" : "render" };
+}

@@ -1,0 +1,101 @@
+// Earlier configs and renders can hold Secret data, so all of them are stored as Secrets, in the manager's own namespace.
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import { allow, Secret, specHash, type ClusterManagementAddOn, type PolicyRule } from "@spokewise/api";
+import type { KubeClient } from "@spokewise/kube";
+
+/** For a Role in the namespace where a manager keeps its history. */
+export const HISTORY_RULES: readonly PolicyRule[] = [
+  allow("", ["secrets"], ["get", "list", "create", "patch", "delete"]),
+];
+
+const SECRET_TYPE = "spokewise.io/addon-history.v1";
+const ADDON_LABEL = "spokewise.io/history-of";
+const CONTENT_LABEL = "spokewise.io/history-content";
+const PINS_ANNOTATION = "spokewise.io/history-pins";
+const PARTS_ANNOTATION = "spokewise.io/history-parts";
+/** A Secret holds 1 MiB. */
+const PART_BYTES = 900_000;
+
+export interface Entry {
+  content: "config" | "works";
+  /** The configs and version that it belongs to. It is kept for as long as some release has them all. */
+  pins: readonly string[];
+}
+
+export interface StoredEntry extends Entry {
+  name: string;
+  /** False for the further parts of a large entry. */
+  first: boolean;
+}
+
+/** One addon's history. It goes when the addon's definition does. */
+export class Vault {
+  constructor(
+    private readonly client: KubeClient,
+    private readonly namespace: string,
+    private readonly definition: ClusterManagementAddOn,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  nameFor({ content, pins }: Entry, cluster?: string): string {
+    const { name, uid } = this.definition.metadata;
+    return `spokewise-history-${name}-${specHash({ of: [uid, content, pins.toSorted(), cluster] }).slice(0, 24)}`;
+  }
+
+  async write(name: string, { content, pins }: Entry, value: unknown): Promise<void> {
+    const { client, namespace, signal } = this;
+    const { apiVersion, kind, metadata: owner } = this.definition;
+    const bytes = await promisify(gzip)(JSON.stringify(value));
+    const parts = Math.ceil(bytes.length / PART_BYTES);
+    // The first part comes last, so an entry that can be found is whole.
+    for (let part = parts - 1; part >= 0; part--) {
+      const metadata = {
+        namespace,
+        name: partName(name, part),
+        labels: { [ADDON_LABEL]: owner.name, [CONTENT_LABEL]: content },
+        annotations: { [PINS_ANNOTATION]: pins.join("\n"), ...(part === 0 && { [PARTS_ANNOTATION]: String(parts) }) },
+        ownerReferences: [{ apiVersion, kind, name: owner.name, uid: owner.uid ?? "" }],
+      };
+      const data = { "json.gz": bytes.subarray(part * PART_BYTES, (part + 1) * PART_BYTES).toString("base64") };
+      await client.apply(Secret, { metadata, type: SECRET_TYPE, data }, { force: true, signal });
+    }
+  }
+
+  /** Undefined if it is missing or damaged. */
+  async read<T>(name: string): Promise<T | undefined> {
+    const { client, namespace, signal } = this;
+    const chunks: Buffer[] = [];
+    for (let parts = 1; chunks.length < parts;) {
+      const secret = await client.find(Secret, { namespace, name: partName(name, chunks.length) }, { signal });
+      if (secret?.type !== SECRET_TYPE) return undefined;
+      parts = Number(secret.metadata.annotations?.[PARTS_ANNOTATION] ?? parts);
+      chunks.push(Buffer.from(secret.data?.["json.gz"] ?? "", "base64"));
+    }
+    try {
+      return JSON.parse((await promisify(gunzip)(Buffer.concat(chunks))).toString()) as T;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async list(): Promise<StoredEntry[]> {
+    const { client, namespace, signal } = this;
+    const labelSelector = { matchLabels: { [ADDON_LABEL]: this.definition.metadata.name } };
+    const secrets = await client.list(Secret, { namespace, labelSelector, metadataOnly: true, signal });
+    return secrets
+      .filter(({ metadata }) => metadata.ownerReferences?.some(({ uid }) => uid === this.definition.metadata.uid))
+      .map(({ metadata: { name, labels = {}, annotations = {} } }) => ({
+        name,
+        content: labels[CONTENT_LABEL] === "config" ? "config" : "works",
+        pins: annotations[PINS_ANNOTATION]?.split("\n").filter(Boolean) ?? [],
+        first: PARTS_ANNOTATION in annotations,
+      }));
+  }
+
+  async delete(name: string): Promise<void> {
+    await this.client.delete(Secret, { namespace: this.namespace, name }, { signal: this.signal });
+  }
+}
+
+const partName = (name: string, part: number): string => (part === 0 ? name : `${name}-${part}`);

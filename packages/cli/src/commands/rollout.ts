@@ -1,0 +1,80 @@
+import { Command, InvalidArgumentError } from "commander";
+import type { Runtime } from "@spokewise/kube";
+import { durationOption } from "../install-command.js";
+import type { StatusFlags } from "../rollout/follow.js";
+
+type Rollouts = typeof import("@spokewise/fleet/rollout/index");
+
+/** Adds a subcommand that works on one addon. What `act` returns is printed. */
+function subcommand<Flags>(
+  parent: Command,
+  name: string,
+  description: string,
+  act: (rollouts: Rollouts, hub: Runtime, addon: string, flags: Flags) => Promise<string | void>,
+): Command {
+  return parent
+    .command(name)
+    .description(description)
+    .argument("<addon>", "the addon's name")
+    .option("--kubeconfig <file>", "kubeconfig of the hub; otherwise found as kubectl would")
+    .option("--context <name>", "kubeconfig context to use")
+    .action(async (addon: string, flags: Flags & { kubeconfig?: string; context?: string }) => {
+      const [rollouts, { createLogger, loadKubeconfig, withRuntime }] = await Promise.all([
+        import("@spokewise/fleet/rollout/index"),
+        import("@spokewise/kube"),
+      ]);
+      const options = { logger: createLogger("silent") };
+      const text = await withRuntime(loadKubeconfig(flags), options, (hub) => act(rollouts, hub, addon, flags));
+      if (text) console.log(text);
+    });
+}
+
+function revisionNumber(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a number from `spokewise rollout history`.");
+}
+
+export function rolloutCommand(): Command {
+  const root = new Command("rollout").description("Follow, pause and undo an addon's rollout");
+  const display = (): Promise<typeof import("../rollout/display.js")> => import("../rollout/display.js");
+
+  subcommand<StatusFlags>(
+    root,
+    "status",
+    "Follow the rollout to its end, and exit with 1 if it fails",
+    async (rollouts, hub, addon, flags) => {
+      const { follow } = await import("../rollout/follow.js");
+      if (!(await follow(await rollouts.followRollout(hub, addon), addon, flags))) process.exitCode = 1;
+    },
+  )
+    .option("--no-watch", "print the state once, and exit with 1 only if the rollout has failed")
+    .option("--for-version <version>", "first wait until the addon's manager runs this version")
+    .addOption(durationOption("--timeout <duration>", "give up after this long; 0 waits for ever", "0"));
+
+  subcommand(root, "pause", "Give the revision to no further cluster", async (rollouts, hub, addon) => {
+    await rollouts.pauseRollout(hub, addon);
+    return `Paused addon "${addon}". Clusters that have begun will finish.`;
+  });
+  subcommand(root, "resume", "Go on after a pause", async (rollouts, hub, addon) => {
+    await rollouts.resumeRollout(hub, addon);
+    return `Resumed addon "${addon}".`;
+  });
+  subcommand(
+    root,
+    "retry",
+    "Try the latest revision again after a rollback, an undo or a timeout",
+    async (rollouts, hub, addon) =>
+      (await display()).formatHeading("Retrying", addon, await rollouts.retryRollout(hub, addon)),
+  );
+  subcommand<{ toRevision?: number }>(
+    root,
+    "undo",
+    "Return to the last revision that completed",
+    async (rollouts, hub, addon, flags) =>
+      (await display()).formatHeading("Returning to", addon, await rollouts.undoRollout(hub, addon, flags.toRevision)),
+  ).option("--to-revision <number>", "return to this revision instead", revisionNumber);
+  subcommand(root, "history", "List the revisions that can be returned to", async (rollouts, hub, addon) =>
+    (await display()).formatHistory(await rollouts.rolloutHistory(hub, addon)),
+  );
+  return root;
+}

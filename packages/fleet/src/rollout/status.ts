@@ -1,0 +1,99 @@
+// Judges a rollout with the hub's own logic. The hub's summary could still be about the revision before.
+import { auditTime, interval, map, merge, startWith, type Observable } from "rxjs";
+import { NO_PLACEMENT, recordOf } from "@spokewise/addon/releases/record";
+import { settingsOf } from "@spokewise/addon/releases/settings";
+import { ADDON_DEGRADED, ADDON_DEPENDENCIES_READY, ADDON_PROGRESSING, jsonEqual, timestamp } from "@spokewise/api";
+import { rolloutCaches, type RolloutCaches } from "@spokewise/hub/addon-rollout/caches";
+import { Campaign, observedRecord } from "@spokewise/hub/addon-rollout/campaign";
+import { APPLIED_TYPES } from "@spokewise/hub/addon-rollout/progress";
+import { summarize, type Summary } from "@spokewise/hub/addon-rollout/summary";
+import { reachabilityOf, type Track } from "@spokewise/hub/addon-rollout/track";
+import type { Phase, Tally } from "@spokewise/hub/rollout/index";
+import { findCondition, type Runtime } from "@spokewise/kube";
+import { assertRolledOut, findDefinition, unknownAddon } from "./actions.js";
+
+export interface Straggler {
+  cluster: string;
+  phase: Phase;
+  /** It can quote what the cluster wrote. */
+  detail: string;
+}
+
+export interface PlacementStatus extends Summary {
+  /** Missing for an addon that is installed by hand. */
+  placement?: string;
+  tally: Tally;
+  /** The clusters that need a look, failures first. */
+  stragglers: Straggler[];
+}
+
+export interface RolloutStatus {
+  /** The version that the addon's manager runs. */
+  version?: string;
+  placements: PlacementStatus[];
+  /** Set once there is nothing more to wait for, and the hub has recorded that. */
+  outcome?: "completed" | "failed";
+}
+
+const NOTABLE: readonly Phase[] = ["failed", "failing", "timedOut", "silent", "blocked", "offline"];
+
+function detailOf(caches: RolloutCaches, track: Track, name: string, phase: Phase, now: number): string {
+  const cluster = caches.clusters.get({ name });
+  if (cluster && (phase === "offline" || phase === "silent")) {
+    const { since } = reachabilityOf(cluster);
+    return since > 0 ? `Unreachable since ${timestamp(since)}.` : "Not accepted by the hub.";
+  }
+  const { status } = track.assess(name, now);
+  const having = (wanted: string, type: string): string | undefined =>
+    [findCondition(status, type)].find((condition) => condition?.status === wanted)?.message;
+  const causes = [
+    ...[...APPLIED_TYPES, ADDON_DEPENDENCIES_READY].map((type) => having("False", type)),
+    having("True", ADDON_DEGRADED),
+    findCondition(status, ADDON_PROGRESSING)?.message,
+  ];
+  return causes.find(Boolean) ?? "";
+}
+
+function statusOf(caches: RolloutCaches, addon: string, now: number): RolloutStatus {
+  const definition = caches.definitions.get({ name: addon });
+  if (!definition) throw unknownAddon(addon);
+  assertRolledOut(definition);
+  const record = observedRecord(definition, now);
+  const campaign = new Campaign(caches, definition);
+  campaign.update(definition, record, now);
+  const placements = campaign.tracks.map((track) => ({
+    ...summarize(campaign, track, record),
+    placement: track.key === NO_PLACEMENT ? undefined : track.key,
+    tally: track.rollout.tally,
+    stragglers: NOTABLE.flatMap((notable) =>
+      [...track.rollout.phases]
+        .filter(([, phase]) => phase === notable)
+        .map(([cluster, phase]) => ({ cluster, phase, detail: detailOf(caches, track, cluster, phase, now) })),
+    ),
+  }));
+
+  const recorded = jsonEqual(campaign.conclude(record), recordOf(definition));
+  const active = placements.filter(({ reason }) => reason !== "NoClusters");
+  const failed =
+    active.some(({ state }) => state === "failed") && !active.some(({ reason }) => reason === "RollingBack");
+  const completed = active.length > 0 && active.every(({ state }) => state === "completed");
+  const outcome = failed ? "failed" : completed ? "completed" : undefined;
+  return { version: settingsOf(definition).version, placements, outcome: recorded ? outcome : undefined };
+}
+
+/** The status now, and again as it changes. It only watches. */
+export async function followRollout(
+  runtime: Runtime,
+  addon: string,
+  signal?: AbortSignal,
+): Promise<Observable<RolloutStatus>> {
+  await findDefinition(runtime, addon);
+  const caches = rolloutCaches(runtime, addon);
+  await runtime.informers.start(signal);
+  // Soaks and deadlines end with no event.
+  return merge(caches.definitions.changes$, caches.addons.changes$, interval(1000)).pipe(
+    auditTime(250),
+    startWith(undefined),
+    map(() => statusOf(caches, addon, runtime.clock.now())),
+  );
+}

@@ -1,0 +1,145 @@
+import { NO_PLACEMENT, type RolloutRecord } from "@spokewise/addon/releases/record";
+import { versionIn, type Release } from "@spokewise/addon/releases/release";
+import { settingsOf } from "@spokewise/addon/releases/settings";
+import { deployIndexOf, SIDES } from "@spokewise/addon/works/names";
+import {
+  CLUSTER_AVAILABLE,
+  isDeleting,
+  jsonEqual,
+  keyOf,
+  ManagedClusterAddOn,
+  type ClusterManagementAddOn,
+  type ManagedCluster,
+  type ManifestWork,
+  type PlacementStrategy,
+} from "@spokewise/api";
+import { findCondition } from "@spokewise/kube";
+import type { Decisions, DecisionGroup } from "../placement/decision-groups.js";
+import { paceOf, Rollout, standingOf, type Pace, type Phase } from "../rollout/index.js";
+import type { RolloutCaches } from "./caches.js";
+import { planCluster, type ClusterPlan } from "./cluster-plan.js";
+import { dependencyCondition } from "./dependencies.js";
+import { aimOf, type Aim } from "./history.js";
+
+/** Whatever decides a cluster's standing, other than that cluster's own objects. */
+export interface Course extends Aim {
+  wanted: Release;
+  interim?: Release;
+  pace: Pace;
+  paused: boolean;
+  retriedAt: number;
+  dependsOn: readonly string[];
+}
+
+export interface Assessment extends Pick<ClusterPlan, "status"> {
+  /** Missing for a cluster that is not, or soon no longer, on the hub. */
+  phase?: Phase;
+  changesAt: number;
+}
+
+export function courseOf(
+  { placements }: RolloutCaches,
+  definition: ClusterManagementAddOn,
+  record: RolloutRecord,
+  wanted: Release,
+  strategy?: PlacementStrategy,
+): Course {
+  const { version, paused, dependsOn } = settingsOf(definition);
+  const aim = aimOf(record, strategy ? keyOf(strategy) : NO_PLACEMENT, wanted);
+  return {
+    ...aim,
+    wanted,
+    // The code of an earlier version is no longer there to render for a new cluster.
+    interim: aim.good && versionIn(aim.good) === version ? aim.good : undefined,
+    pace: paceOf(strategy?.rolloutStrategy, strategy && placements.get(strategy)),
+    paused,
+    retriedAt: Date.parse(record.retriedAt ?? "") || 0,
+    dependsOn,
+  };
+}
+
+export function reachabilityOf(cluster: ManagedCluster): { offline: boolean; since: number } {
+  const available = findCondition(cluster, CLUSTER_AVAILABLE);
+  const offline = !cluster.spec?.hubAcceptsClient || (available !== undefined && available.status !== "True");
+  return { offline, since: Date.parse(available?.lastTransitionTime ?? "") || 0 };
+}
+
+/** An addon's rollout over the clusters of one placement. All of it can be rebuilt from the caches. */
+export class Track {
+  rollout: Rollout;
+  decisions?: Decisions;
+  /** Covers the time between a cluster's admission and the write that records it. */
+  readonly #admitted = new Set<string>();
+
+  constructor(
+    private readonly caches: RolloutCaches,
+    readonly addon: string,
+    /** The placement's key. */
+    readonly key: string,
+    readonly course: Course,
+    readonly createdAt: number,
+  ) {
+    this.rollout = new Rollout(course.pace, [], () => undefined);
+  }
+
+  follows(course: Course): boolean {
+    return jsonEqual(this.course, course);
+  }
+
+  /** Assesses only the clusters that are new to it. */
+  regroup(groups: readonly DecisionGroup[], now: number): void {
+    const { phases } = this.rollout;
+    this.rollout = new Rollout(this.course.pace, groups, (name) => phases.get(name) ?? this.assess(name, now).phase);
+    for (const cluster of this.#admitted) if (!this.rollout.phases.has(cluster)) this.#admitted.delete(cluster);
+  }
+
+  /** The clusters whose turn has come. */
+  admit(): string[] {
+    const { target, paused } = this.course;
+    const admitted = target && !paused && !this.decisions?.doubt ? this.rollout.admit() : [];
+    for (const cluster of admitted) this.#admitted.add(cluster);
+    return admitted;
+  }
+
+  assess(name: string, now: number): Assessment {
+    const { caches, course } = this;
+    const ref = { namespace: name, name: this.addon };
+    const [cluster, addon] = [caches.clusters.get({ name }), caches.addons.get(ref)];
+    const leaving = addon !== undefined && isDeleting(addon);
+    if (!cluster || isDeleting(cluster) || leaving || (!addon && this.key === NO_PLACEMENT)) {
+      this.#admitted.delete(name);
+      return { status: addon?.status ?? {}, changesAt: Infinity };
+    }
+    const { offline, since: reachableSince } = reachabilityOf(cluster);
+    const { apiVersion, kind } = ManagedClusterAddOn;
+    const plan = planCluster({
+      addon: addon ?? { apiVersion, kind, metadata: ref, spec: {} },
+      works: this.#deployWorks(name),
+      aim: course,
+      interim: course.interim,
+      admitted: this.#admitted.has(name),
+      dependencies: dependencyCondition(caches, this.addon, name),
+      offline,
+      now,
+    });
+    if (plan.state === "blocked") this.#admitted.delete(name);
+    const since = plan.state === "updating" ? Math.max(plan.since, reachableSince, course.retriedAt) : plan.since;
+    const report = { state: plan.state, since, offlineSince: offline ? reachableSince : undefined };
+    // A proven release has nothing left to show, so it waits for no soak and no offline cluster.
+    const { phase, changesAt } = standingOf(report, course.proven ? { ...course.pace, soakMs: 0 } : course.pace, now);
+    return {
+      status: plan.status,
+      phase: course.proven && phase === "silent" ? "offline" : phase,
+      changesAt: Math.min(changesAt ?? Infinity, plan.changesAt ?? Infinity),
+    };
+  }
+
+  #deployWorks(cluster: string): ManifestWork[] {
+    const installation = { addon: this.addon, cluster };
+    return this.caches.worksByAddon
+      .get(keyOf({ namespace: cluster, name: this.addon }))
+      .filter(
+        (work) => !isDeleting(work) && SIDES.some((side) => deployIndexOf(work, installation, side) !== undefined),
+      );
+  }
+}
