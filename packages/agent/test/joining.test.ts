@@ -96,6 +96,14 @@ test.concurrent("a restart before approval goes on with the same key and request
   await second.stop();
 });
 
+test.concurrent("two agents on one cluster get IDs of their own, so neither evicts the other's objects", async () => {
+  const names = ["left", "right"];
+  const agents = await Promise.all(names.map((name) => join(name)));
+  const [left, right] = await Promise.all(names.map(stored));
+  expect(left["agent-name"]).not.toBe(right["agent-name"]);
+  await Promise.all(agents.map((agent) => agent.stop()));
+});
+
 test.concurrent("certificates rotate before they expire, with no restart and no missed heartbeat", async () => {
   const agent = await join("rotor", { spoke: fleet.connection, parts: ["credentials", "heartbeat", "work"] });
   const clusters = fleet.informers.of(ManagedCluster, { name: "rotor" });

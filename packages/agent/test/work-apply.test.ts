@@ -110,6 +110,20 @@ describe("Update", () => {
     expect((await w.find(w.map("a"))).data).toEqual({ theirs: "2", other: "3" });
   });
 
+  test("a label or annotation written with a trailing hyphen is taken off, whoever set it", async (w) => {
+    const theirs = { labels: { old: "1", kept: "2" }, annotations: { note: "3" } };
+    const removals = { labels: { "old-": "" }, annotations: { "note-": "" } };
+    await w.create(w.map("a", undefined, theirs), { fieldManager: "kubectl" });
+    await w.deliver([w.map("a", undefined, removals), w.map("new", undefined, removals)]);
+    const tagsOf = async (name) => {
+      const { labels, annotations } = (await w.find(w.map(name))).metadata;
+      return { labels, annotations };
+    };
+    expect([await tagsOf("a"), await tagsOf("new")]).toEqual([{ labels: { kept: "2" } }, {}]);
+    await w.patch(w.map("a"), { metadata: theirs });
+    await eventually(async () => expect(await tagsOf("a")).toEqual({ labels: { kept: "2" } }));
+  });
+
   test("takes over from OCM's agent in place", async (w) => {
     await w.agent.stop();
     const spec = { hubHash: "-", manifestWorkName: w.ns, agentID: "ocm" };
@@ -415,6 +429,24 @@ describe("status", () => {
 });
 
 describe("executor", () => {
+  for (const [cause, content, review] of [
+    ["its manifest is invalid", { data: { "guess-hunter2-or-other": "not base64!" } }, true],
+    ["its rights cannot be checked", {}, false],
+  ])
+    test(`learns nothing of an object that it may not read when ${cause}`, async (w) => {
+      await w.create(w.object("v1", "Secret", "closed", { stringData: { key: "hunter2" } }));
+      w.agent.intercept = ({ url }, outgoing) =>
+        !review && url.includes("subjectaccessreviews") && outgoing.writeHead(500).end();
+      const feedbackRules = [{ type: "JSONPaths", jsonPaths: [{ name: "key", path: ".data.key" }] }];
+      await w.post([w.object("v1", "Secret", "closed", content)], {
+        ...w.config("secrets", { feedbackRules }),
+        executor: { subject: { type: "ServiceAccount", serviceAccount: { namespace: w.ns, name: "nobody" } } },
+      });
+      const work = await w.reaches("Applied", "False");
+      expect(valuesOf(work)).toBeUndefined();
+      expect(messageOf(work, "Applied")).not.toContain("guess-[redacted]");
+    });
+
   test("limits writes, reads and grants to what its account may do", async (w) => {
     const role = (name, rules) => w.object(`${RBAC}/v1`, "Role", name, { rules });
     const readSecrets = (resourceNames) => ({ apiGroups: [""], resources: ["secrets"], verbs: ["get"], resourceNames });

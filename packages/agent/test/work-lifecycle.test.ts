@@ -72,6 +72,47 @@ describe("pruning and deletion", () => {
     await eventually(async () => expect((await w.find(w.map("moving"))).data).toEqual({ other: "two" }));
   });
 
+  test("a moving object waits for a new work whose manifest has a mistake", async (w) => {
+    await w.deliver([w.map("a"), w.map("moving")]);
+    const uid = await uidOf(w, w.map("moving"));
+    const serverSideApply = { ignoreFields: [{ condition: "OnSpokePresent", jsonPointers: ["no-slash"] }] };
+    const updateStrategy = { type: "ServerSideApply", serverSideApply };
+    await w.post([w.map("moving")], w.config("configmaps", { updateStrategy }), "-b");
+    await w.reaches("Applied", "False", "-b");
+    await w.post([w.map("a")]);
+    expect(messageOf(await w.reaches("Pruning", "True"), "Pruning")).toContain(`is moving to work "${w.ns}-b"`);
+    await w.deliver([w.map("moving")], {}, "-b");
+    await w.holds(w.map("moving"), { metadata: { uid, ownerReferences: [{ name: w.recordRef("-b").metadata.name }] } });
+  });
+
+  test("a work whose executor is refused does not hold another's object", async (w) => {
+    await w.deliver([w.map("a")]);
+    const subject = { type: "ServiceAccount", serviceAccount: { namespace: w.ns, name: "nobody" } };
+    await w.post([w.map("a")], { executor: { subject } }, "-b");
+    await w.reaches("Applied", "False", "-b");
+    await w.remove();
+    expect(await w.find(w.map("a"))).toBeUndefined();
+  });
+
+  test("two records that are deleted by hand do not wait for each other's objects", async (w) => {
+    const [maps, works] = [
+      [w.map("a"), w.map("b")],
+      ["", "-b"],
+    ];
+    for (const suffix of works) await w.deliver(maps, {}, suffix);
+    await w.agent.stop();
+    const before = await Promise.all(works.map((suffix) => w.find(w.recordRef(suffix))));
+    for (const [index, { apiVersion, kind, metadata }] of before.entries()) {
+      const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];
+      await w.patch(maps[index], { metadata: { ownerReferences } });
+      await w.delete(w.recordRef(works[index]));
+    }
+    await w.agent.start();
+    for (const [index, suffix] of works.entries())
+      await eventually(async () => expect(await uidOf(w, w.recordRef(suffix))).not.toBe(before[index].metadata.uid));
+    for (const map of maps) await w.holds(map, { metadata: { ownerReferences: [{}, {}] } });
+  });
+
   test("an object switched to ReadOnly, or orphaned as it is dropped, stays", async (w) => {
     const secret = w.object("v1", "Secret", "s");
     await w.deliver([w.map("a"), secret]);
@@ -269,12 +310,21 @@ describe("crashes", () => {
             ? { type: "ServerSideApply", serverSideApply: { force: true } }
             : { type: "Update" };
           await w.post(wanted.get(suffix), w.config("configmaps", { updateStrategy }), suffix);
-        } else if (remove) await (wanted.delete(suffix), w.delete(w.workRef(suffix)));
+        } else if (remove) await (wanted.delete(suffix), deleteWork(suffix));
         else if (drift === "delete") await w.delete(mapOf(suffix, key));
         else if (drift) await tamper(mapOf(suffix, key), drift);
         else if (crashAfter !== undefined) severAfter(w, crashAfter);
         else await restart();
       }
+
+      // Without a precondition, the API server ignores a finalizer that is added while it handles the deletion.
+      // The work would then vanish unannounced, and be left to eviction.
+      const deleteWork = (suffix) =>
+        eventually(async () => {
+          const { metadata } = (await w.find(w.workRef(suffix))) ?? {};
+          const preconditions = { resourceVersion: metadata?.resourceVersion };
+          if (metadata) await w.client.delete(ManifestWork, metadata, { preconditions });
+        });
 
       // What someone else writes is theirs to keep, so tampering is undone before the manifest can drop it.
       async function tamper(map, drift) {

@@ -1,4 +1,5 @@
 import {
+  AGENT_NAMESPACE,
   CERTIFICATE_ROTATED,
   CLUSTER_NAME_LABEL,
   clusterSubject,
@@ -17,6 +18,7 @@ import {
   withRuntime,
   type ConditionUpdate,
   type ConnectionConfig,
+  type KubeClient,
   type Runtime,
 } from "@spokewise/kube";
 import type { Certificate } from "../certificates/certificate.js";
@@ -50,6 +52,15 @@ function noWayIn(problem: string, terminal: boolean): SpokewiseError {
   return new SpokewiseError("NO_HUB_CREDENTIALS", `${problem} ${remedy}`, { terminal });
 }
 
+/**
+ * The UID of kube-system stays the same for a cluster's life, so a restart before joining asks for the same subject.
+ * An agent for a second hub has a namespace of its own, and under the same ID each would evict the other's objects.
+ */
+async function defaultAgentId(client: KubeClient, namespace: string, signal: AbortSignal): Promise<string> {
+  const { uid = "agent" } = (await client.get(Namespace, { name: "kube-system" }, { signal })).metadata;
+  return namespace === AGENT_NAMESPACE ? uid : `${uid}-${namespace}`;
+}
+
 async function prepare({ client }: Runtime, options: JoinOptions, signal: AbortSignal) {
   const { clusterName, namespace, bootstrap, certificateSeconds } = options;
   const secret = { namespace, name: HUB_KUBECONFIG_SECRET };
@@ -57,12 +68,7 @@ async function prepare({ client }: Runtime, options: JoinOptions, signal: AbortS
   const hub =
     bootstrap?.() ?? (stored.kubeconfig && kubeconfigFromText(stored.kubeconfig, `Secret "${keyOf(secret)}"`));
   if (!hub) throw noWayIn(`Secret "${keyOf(secret)}" holds no credentials for a hub.`, true);
-  // The UID of kube-system stays the same for a cluster's life, so a restart before joining asks for the same subject.
-  const agentId =
-    options.agentId ??
-    (stored["agent-name"] ||
-      (await client.get(Namespace, { name: "kube-system" }, { signal })).metadata.uid ||
-      "agent");
+  const agentId = options.agentId ?? (stored["agent-name"] || (await defaultAgentId(client, namespace, signal)));
 
   const order: CertificateOrder = {
     identity: clusterSubject(clusterName, agentId),

@@ -7,13 +7,13 @@ import {
   type Manifest,
 } from "@spokewise/api";
 import { isConflict, isNotFound } from "@spokewise/kube";
-import { isPending, type WorkContext } from "./context.js";
+import type { WorkContext } from "./context.js";
 import type { LiveObject } from "./live/live-object.js";
 import { ownsObject } from "./manifest-configs.js";
 import { isOwnedBy, recordsOwning, referenceTo, setOwner } from "./ownership.js";
 import { inRanks } from "./ranks.js";
 import { explain } from "./redaction.js";
-import { sharersOf } from "./sharing.js";
+import { mayAdopt, sharersOf } from "./sharing.js";
 
 export interface Release {
   record: AppliedManifestWork;
@@ -71,8 +71,11 @@ async function releaseObject(
     return undefined;
   }
   if (isDeleting(object)) return { live, message: describeTermination(object) };
-  const heir = sharers.find((work) => isPending(context, work));
-  if (heir) return { live, retry: true, message: `${describe(object)} is moving to work "${heir.metadata.name}"` };
+  const heir = sharers.find((work) => mayAdopt(context, work, entry));
+  if (heir) {
+    const message = `${describe(object)} is moving to work "${heir.metadata.name}", which has not applied it yet`;
+    return { live, retry: true, message };
+  }
 
   // With the version as well, a work that has just adopted the object does not lose it.
   const { uid, resourceVersion } = object.metadata;

@@ -1,6 +1,14 @@
-import { isDeleting, type Kind, type ManifestWork, type ObjectRef } from "@spokewise/api";
-import { recordNameOf, type WorkContext } from "./context.js";
-import { isReadOnly, settingsFor } from "./manifest-configs.js";
+import {
+  codeOf,
+  isDeleting,
+  type Kind,
+  type ManifestWork,
+  type ObjectRef,
+  type ResourceIdentifier,
+} from "@spokewise/api";
+import { EXECUTOR_REFUSED } from "./apply/executor.js";
+import { isPending, recordNameOf, type WorkContext } from "./context.js";
+import { idOf, isReadOnly, settingsFor } from "./manifest-configs.js";
 import { manifestsOf, namesOf } from "./target.js";
 
 /** Another work that wants an object, and its manifest for it. */
@@ -27,4 +35,15 @@ export function sharersOf(context: WorkContext, except: string, kind: Kind, ref:
     .get(key)
     .filter((work) => recordNameOf(context, work) !== except && !isDeleting(work) && !isReadOnly(settingsFor(work, id)))
     .map((work) => ({ work, manifest: manifestsOf(work).find((manifest) => keysOf(manifest).includes(key)) }));
+}
+
+/** Whether a work that wants an object is worth waiting for. A failed attempt is: it may be corrected, or pass by itself. */
+export function mayAdopt(context: WorkContext, work: ManifestWork, id: ResourceIdentifier): boolean {
+  const name = recordNameOf(context, work);
+  const record = context.records.get({ name });
+  // Two records that are being deleted would wait for each other.
+  if (record && isDeleting(record)) return false;
+  if (isPending(context, work)) return true;
+  const slot = context.states.get(name)?.slots.find(({ place }) => place && idOf(place.target.id) === idOf(id));
+  return codeOf(slot?.error) !== EXECUTOR_REFUSED;
 }

@@ -15,6 +15,8 @@ export interface Slot {
   place?: { target: Target; live: LiveObject };
   error?: unknown;
   strategy?: Strategy;
+  /** Whether the work's executor is known to have the rights. Until then nothing of the object may reach the hub. */
+  permitted?: boolean;
   /** The state in which the object was last found to be as wanted. Any write after that is a repair. */
   settled?: string;
   observed?: { object: Manifest; observation: Observation };

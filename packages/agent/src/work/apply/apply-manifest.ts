@@ -1,11 +1,11 @@
-import { describe, isDeleting, SpokewiseError, type Executor, type Manifest } from "@spokewise/api";
+import { codeOf, describe, isDeleting, SpokewiseError, type Executor, type Manifest } from "@spokewise/api";
 import { isConflict, isNotFound, KubeApiError } from "@spokewise/kube";
 import { idOf, isReadOnly } from "../manifest-configs.js";
 import { isOwnedBy, recordsOwning, setOwner } from "../ownership.js";
 import { describeTermination } from "../release.js";
 import type { Target } from "../target.js";
 import type { Slot } from "../work-state.js";
-import { checkExecutor } from "./executor.js";
+import { checkExecutor, EXECUTOR_REFUSED } from "./executor.js";
 import { serverSideApplyStrategy } from "./server-side-apply.js";
 import type { Strategy, Writing } from "./strategy.js";
 import { createOnlyStrategy, updateStrategy } from "./update.js";
@@ -48,7 +48,8 @@ class ManifestApplier {
   constructor(private readonly it: Application) {}
 
   async run(): Promise<void> {
-    const { slot, live, signal } = this.it;
+    const { slot, live, executor, appliedBefore, signal } = this.it;
+    slot.permitted ??= !executor || appliedBefore;
     if (await this.#createUnseen()) return;
     for (let attempt = 1; ; attempt++) {
       let object: Manifest | undefined;
@@ -148,9 +149,13 @@ class ManifestApplier {
   }
 
   async #authorize(): Promise<void> {
-    const { client, executor, target, signal } = this.it;
-    if (!this.#authorized) await checkExecutor(client, executor, target, signal);
-    this.#authorized = true;
+    const { client, executor, slot, target, signal } = this.it;
+    if (this.#authorized) return;
+    await checkExecutor(client, executor, target, signal).catch((error: unknown) => {
+      if (codeOf(error) === EXECUTOR_REFUSED) slot.permitted = false;
+      throw error;
+    });
+    this.#authorized = slot.permitted = true;
   }
 }
 

@@ -5,6 +5,7 @@ import { merge } from "../fields/merge.js";
 import { recordsOwning, withOwner } from "../ownership.js";
 import type { Target } from "../target.js";
 import { maintainedContent, maintainedMetadata, needsRecreation, storedForm } from "./kind-rules.js";
+import { unwantedKeys, withoutUnwanted } from "./removals.js";
 import { contentFields, digestOf, entriesOf, isWorkAgent, type Strategy, type Writing } from "./strategy.js";
 
 const fieldManager = WORK_FIELD_MANAGER;
@@ -22,7 +23,7 @@ function claiming(wanted: JsonObject, object: Manifest): ManagedFieldsEntry[] | 
 }
 
 export function createOnlyStrategy(target: Target): Strategy {
-  const manifest = storedForm(target);
+  const manifest = withoutUnwanted(target.manifest, storedForm(target));
   return {
     create({ client, live, owner, signal }) {
       const metadata = { ...manifest.metadata, ownerReferences: withOwner([], owner, target.owned) };
@@ -39,8 +40,9 @@ export function updateStrategy(target: Target): Strategy {
   const { kind } = target;
   const manifest = storedForm(target);
   const content = maintainedContent(target, manifest);
+  const cleaned = { ...target, manifest: withoutUnwanted(manifest, target.manifest) };
 
-  const wantedOf = (object: Manifest): JsonObject => ({ ...content, metadata: maintainedMetadata(target, object) });
+  const wantedOf = (object: Manifest): JsonObject => ({ ...content, metadata: maintainedMetadata(cleaned, object) });
 
   /** What another hub's works want is unknown here, so nothing is taken from an object that they share. */
   const isForeign = (object: Manifest, { hubHash }: Writing): boolean =>
@@ -57,7 +59,7 @@ export function updateStrategy(target: Target): Strategy {
     }) as Manifest;
     const ownerReferences = withOwner(object.metadata.ownerReferences, writing.owner, target.owned);
     const metadata = { ...next.metadata, ownerReferences, managedFields: claiming(wanted, object) };
-    return { ...next, metadata };
+    return withoutUnwanted(manifest, { ...next, metadata });
   }
 
   async function recreate(object: Manifest, next: Manifest, { client, live, signal }: Writing): Promise<Manifest> {
@@ -96,7 +98,8 @@ export function updateStrategy(target: Target): Strategy {
 
   function digest(object: Manifest, writing: Writing): string {
     const shared = writing.sharers.length > 0 || isForeign(object, writing);
-    return digestOf(wantedOf(object), object, entriesOf(object).filter(isWorkAgent), shared);
+    const more = [shared, unwantedKeys(manifest, object)];
+    return digestOf(wantedOf(object), object, entriesOf(object).filter(isWorkAgent), more);
   }
 
   return { ...createOnlyStrategy(target), maintain: { digest, update } };

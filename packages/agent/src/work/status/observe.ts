@@ -1,6 +1,5 @@
-import { codeOf, describe, WORK_COMPLETE, type Manifest } from "@spokewise/api";
+import { describe, WORK_COMPLETE, type Manifest } from "@spokewise/api";
 import type { ConditionUpdate } from "@spokewise/kube";
-import { EXECUTOR_REFUSED } from "../apply/executor.js";
 import { entriesOf, isWorkAgent } from "../apply/strategy.js";
 import type { WorkContext } from "../context.js";
 import { explain, redact } from "../redaction.js";
@@ -80,14 +79,14 @@ export async function outcomeOf(
     signal.throwIfAborted();
     return { slot, failure: failureWith(), unread: explain(error) };
   }
-  // What an executor may not read must not reach the hub through feedback.
-  const last = codeOf(slot.error) === EXECUTOR_REFUSED ? undefined : (object ?? live.departed);
+  // What an executor may not read must not reach the hub through feedback, nor through what a message masks.
+  const last = slot.permitted ? (object ?? live.departed) : undefined;
   const observed = last && (await observeSlot(context, slot, target, last));
   return {
     slot,
     object,
     observation: object || observed?.complete ? observed : undefined,
-    failure: failureWith(object),
+    failure: failureWith(last),
     contest: slot.pace.contested ? describeContest(context, record, target, object) : undefined,
   };
 }
