@@ -1,4 +1,7 @@
+import "reflect-metadata";
+import { webcrypto } from "node:crypto";
 import { expect, test } from "@jest/globals";
+import * as x509 from "@peculiar/x509";
 import { CLUSTER_NAME_LABEL, clusterSubject, KUBE_CLIENT_SIGNER } from "@spokewise/api";
 import { createCsr } from "@spokewise/kube/certificates";
 import { readJoinRequest } from "./join-request.js";
@@ -38,4 +41,24 @@ test.each([
       spec: { request, signerName: KUBE_CLIENT_SIGNER, username: "newcomer", ...spec },
     }),
   ).toEqual(want);
+});
+
+test.each([
+  ["one common name", [{ CN: [shop.commonName] }], { ...joining, renewal: true }],
+  ["shop2's name before its own", [{ CN: [shop2.commonName] }, { CN: [shop.commonName] }], undefined],
+  [
+    "its own last, in a type that Kubernetes skips",
+    [{ CN: [shop2.commonName] }, { CN: [{ universalString: shop.commonName }] }],
+    undefined,
+  ],
+  ["an email address", [{ CN: [shop.commonName] }, { E: ["shop@example.test"] }], undefined],
+])("a renewal with %s", async (_, parts, want) => {
+  const signingAlgorithm = { name: "ECDSA", hash: "SHA-256", namedCurve: "P-256" };
+  const made = await x509.Pkcs10CertificateRequestGenerator.create({
+    name: new x509.Name([...shop.organizations.map((group) => ({ O: [group] })), ...parts]),
+    keys: await webcrypto.subtle.generateKey(signingAlgorithm, true, ["sign", "verify"]),
+    signingAlgorithm,
+  });
+  const spec = { request: btoa(made.toString()), signerName: KUBE_CLIENT_SIGNER, ...asShop };
+  expect(await readJoinRequest({ metadata: { labels: { [CLUSTER_NAME_LABEL]: "shop" } }, spec })).toEqual(want);
 });

@@ -33,7 +33,8 @@ export async function readJoinRequest(request: CertificateSigningRequest): Promi
   const subject = await parseCsr(Buffer.from(request.spec.request, "base64").toString()).catch((error: unknown) => {
     if (codeOf(error) !== "CSR_INVALID") throw error;
   });
-  if (!subject?.signatureValid) return undefined;
+  // The signer's parser skips string types that ours reads, so of two common names it may certify the other one.
+  if (!subject?.signatureValid || subject.extras.length > 0) return undefined;
 
   const group = clusterGroup(cluster);
   const asked = new Set(subject.organizations.filter((each) => each !== MANAGED_CLUSTERS_GROUP));
