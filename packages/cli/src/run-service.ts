@@ -3,6 +3,7 @@ import {
   loadKubeconfig,
   onAbort,
   Supervisor,
+  writeStateFile,
   type ListenAddress,
   type Metrics,
   type ResolvedSettings,
@@ -41,6 +42,7 @@ export async function runService<S extends Settings>(
   if (printOnly) return void process.stdout.write(settings.print());
 
   const common = settings.values as ResolvedSettings<typeof COMMON_SETTINGS>;
+  if (common["state-dir"]) await writeStateFile(common["state-dir"], `${service.name}.yaml`, settings.print());
   const logger = createLogger(common["log-level"]);
   const components = await service.components(settings.values, { connection: loadKubeconfig(common), args });
 

@@ -8,6 +8,11 @@ export const COMMON_SETTINGS = {
   },
   context: { type: "text", placeholder: "name", description: "kubeconfig context to use" },
   listen: { type: "address", description: "serve /healthz, /readyz and /metrics here, over plain HTTP" },
+  "state-dir": {
+    type: "path",
+    placeholder: "dir",
+    description: "private folder in which each start records its settings",
+  },
   "log-level": {
     type: "text",
     placeholder: "level",
@@ -16,12 +21,6 @@ export const COMMON_SETTINGS = {
     description: "least severe messages to log",
   },
 } as const satisfies Settings;
-
-export const STATE_DIR = {
-  type: "path",
-  placeholder: "dir",
-  description: "private folder for what must outlast a restart",
-} as const satisfies Setting;
 
 export const LEADER_ELECTION = {
   type: "switch",

@@ -1,3 +1,5 @@
+import { readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, expect, test } from "@jest/globals";
 import { HUB_NAMESPACE, Lease } from "@spokewise/api";
 import { eventually, startConnectedCluster } from "@spokewise/sandbox";
@@ -41,6 +43,17 @@ test("--print-config shows flags over variables over the file, and needs no clus
     ]),
   );
 });
+
+test.each([["hub"], ["agent", "--cluster-name", "edge"], ["manager", "addon.ts"]].map((args) => ({ args })))(
+  "spokewise $args records its settings in a private state folder",
+  async ({ args }) => {
+    const folder = join(dir, `state-of-${args[0]}`);
+    await spokewise([...args, "--state-dir", folder, "--log-level", "warn"]).exited;
+    const file = join(folder, `${args[0]}.yaml`);
+    expect([folder, file].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+    expect(readFileSync(file, "utf8")).toContain("log-level: warn # --log-level\n");
+  },
+);
 
 test("a hub that starts before its API server turns ready with it, and hands its lease over on SIGTERM", async () => {
   cluster = await startConnectedCluster({ name: "hub", controllers: false });

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { serviceCommand, STATE_DIR } from "../service-command.js";
+import { serviceCommand } from "../service-command.js";
 
 const DNS_LABEL = {
   pattern: "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$",
@@ -78,7 +78,6 @@ export function agentCommand(): Command {
         description: "report maps, lists and several matches in status feedback, as JSON",
       },
       install: { type: "switch", default: false, description: "apply the spoke's CRDs and namespaces first" },
-      "state-dir": STATE_DIR,
     },
     async components(values, { connection }) {
       const [{ agentComponents }, { loadKubeconfig }] = await Promise.all([

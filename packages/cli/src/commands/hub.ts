@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { LEADER_ELECTION, serviceCommand, STATE_DIR } from "../service-command.js";
+import { LEADER_ELECTION, serviceCommand } from "../service-command.js";
 
 export function hubCommand(): Command {
   return serviceCommand({
@@ -27,7 +27,6 @@ export function hubCommand(): Command {
         type: "duration",
         description: "how long the webhook's certificate and CA last, instead of a year",
       },
-      "state-dir": STATE_DIR,
       "leader-election": LEADER_ELECTION,
     },
     async components(values, { connection }) {
