@@ -101,6 +101,46 @@ describe("a rollout", () => {
     await t.shows("v1 v1 v1");
   });
 
+  test.concurrent(
+    "undoes code on a cluster for which it rendered nothing, and names one that never ran it",
+    async () => {
+      const t = await fleet.tenant("bare");
+      const manifests = ({ cluster }) => (cluster.metadata.labels.letter === "b" ? [deployment("v1")] : []);
+      await t.place();
+      await t.define({ rolloutStrategy: progressive() });
+      const first = await t.manage(t.coded("v1", { manifests }));
+      await t.shows("- v1 -");
+      await t.reaches("Completed", "3 of 3");
+      await first.stop();
+      await t.manage(t.coded("v2-slow"));
+      await t.shows("v2-slow v1 -");
+      await undoRollout(fleet.hub, t.name);
+      await t.shows("- v1 -");
+      await t.reaches("Completed", "(by an undo): 3 of 3");
+      for (const letter of "ac") await t.clusterReaches(letter, "Available", "WorkApplied");
+
+      await t.join("d");
+      await t.client.delete(ManifestWork, t.ref("b", "addon-bare-deploy-0"));
+      for (const letter of "bd") {
+        const { message } = await t.clusterReaches(letter, "ManifestApplied", "ManifestWorkApplyFailed");
+        expect(message).toContain("is to run version v1");
+      }
+      await t.reaches("CompletedWithFailures", "2 of 4 clusters updated, 2 failed");
+    },
+  );
+
+  test.concurrent("reaches an addon with no health check on a cluster that was offline once", async () => {
+    const t = await installed("unchecked", { letters: "a", addon: { health: "None" } });
+    await t.reach("a", "Unknown");
+    await t.reaches("Completed", "1 offline");
+    // What the hub's registration controllers do meanwhile.
+    const outage = { type: "Available", status: "Unknown", reason: "ManagedClusterLeaseUpdateStopped", message: "" };
+    await despiteConflicts(async () => t.client.setConditions(ManagedClusterAddOn, await t.addon("a"), [outage]));
+    await t.reach("a", "True");
+    await t.setImage("v2");
+    await t.reaches("Completed", "Revision 2: 1 of 1");
+  });
+
   test.concurrent("rolls back code that throws, which never reaches a cluster", async () => {
     const t = await fleet.tenant("throws", "ab");
     await t.place();
@@ -280,7 +320,7 @@ describe("an install", () => {
     await t.define({ annotations: { "spokewise.io/depends-on": "below" } });
     await t.define({ addon: "below", placements: [{ name: "below" }] });
     await t.manage(...["top", "below"].map((name) => ({ name, manifests: () => [deployment(name)] })));
-    await t.reaches("Progressing", "1 of 2 clusters updated, 1 blocked");
+    await t.reaches("Progressing", "1 of 2 clusters updated, 1 blocked. It goes on when");
     expect((await t.clusterReaches("b", "DependenciesReady", "DependencyUnhealthy")).message).toContain('"below"');
     expect(t.recipients("top")).toBe("a");
     await t.unmute("b", "below");

@@ -9,22 +9,27 @@ import {
   WORK_APPLIED,
   type ManifestWork,
 } from "@spokewise/api";
-import { isConflict } from "@spokewise/kube";
+import { findCondition, isConflict } from "@spokewise/kube";
 import { configHashes } from "../configs/references.js";
 import type { Delivery, Shipment } from "../works/delivery.js";
 import { hookWorkName, type Side } from "../works/names.js";
 import { installationOf, planWorks, type Destination } from "../works/plan-works.js";
 import { applyFailures, currentCondition, isAnswered } from "../works/reports.js";
 import type { WorkWriter } from "../works/work-writer.js";
+import type { Site } from "./hosting.js";
 import { HOOK_FINALIZERS, type Pass } from "./pass.js";
 
 const APPLIED: Record<Side, string> = { managed: ADDON_MANIFEST_APPLIED, hosting: ADDON_HOSTING_MANIFEST_APPLIED };
 const SHOWN_FAILURES = 5;
+const NOTHING_TO_APPLY = "The addon has no objects for this cluster.";
 
 export function deployWorks(pass: Pass, { addon, side, cluster }: Destination): ManifestWork[] {
   const hook = hookWorkName(installationOf(addon), side);
   return pass.works(side).filter(({ metadata }) => metadata.namespace === cluster && metadata.name !== hook);
 }
+
+export const isEmpty = (shipments: Record<Side, Shipment>, { destinations }: Site): boolean =>
+  destinations.every(({ side }) => shipments[side].items.length === 0);
 
 export function reportFailure(pass: Pass, { side }: Pick<Destination, "side">, message: string): void {
   pass.setCondition({ type: APPLIED[side], status: "False", reason: "ManifestWorkApplyFailed", message });
@@ -35,8 +40,12 @@ export function reportWaiting(pass: Pass, destination: Destination, message: str
   pass.setCondition({ type: APPLIED[destination.side], status: "Unknown", reason: "WaitingForConfigs", message });
 }
 
+/** Tells a render that was empty from works that were deleted. The hub drops the condition with each new release. */
+export const renderedNothing = ({ addon }: Pass, { side }: Destination): boolean =>
+  findCondition(addon, APPLIED[side])?.message === NOTHING_TO_APPLY;
+
 /** Every work counts, and only what the cluster says about its latest spec. */
-function reportApplied(pass: Pass, destination: Destination, final = true): void {
+export function reportApplied(pass: Pass, destination: Destination, final = true): void {
   const type = APPLIED[destination.side];
   const works = deployWorks(pass, destination).filter((work) => !isDeleting(work));
   pass.expectsMore ||= !final || !works.every(isAnswered);
@@ -47,7 +56,8 @@ function reportApplied(pass: Pass, destination: Destination, final = true): void
     const message = `Cluster "${destination.cluster}" could not apply ${[...shown, ...more].join("; ")}`;
     pass.setCondition({ type, status: "False", reason: "AddonManifestAppliedFailed", message });
   } else if (final && works.every((work) => currentCondition(work, WORK_APPLIED))) {
-    pass.setCondition({ type, status: "True", reason: "AddonManifestApplied", message: "Every object is applied." });
+    const message = works.length > 0 ? "Every object is applied." : NOTHING_TO_APPLY;
+    pass.setCondition({ type, status: "True", reason: "AddonManifestApplied", message });
   } else if (pass.condition(type)?.status !== "True") {
     pass.removeCondition(type);
   }

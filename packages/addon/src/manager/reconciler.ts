@@ -5,11 +5,10 @@ import type { Registrar } from "../registration/registrar.js";
 import type { History } from "../releases/history.js";
 import { neededBy } from "../releases/settings.js";
 import { turnOf } from "../releases/turn.js";
-import type { Delivery } from "../works/delivery.js";
 import { SIDES } from "../works/names.js";
 import type { WorkWriter } from "../works/work-writer.js";
 import type { AddonSet } from "./addon-set.js";
-import { deploy, leaveHosting, reportFailure, reportWaiting } from "./deploy.js";
+import { deploy, isEmpty, leaveHosting, reportFailure, reportWaiting } from "./deploy.js";
 import { Guests, locate, type Site } from "./hosting.js";
 import type { HubView } from "./hub-view.js";
 import { FINALIZERS, Pass } from "./pass.js";
@@ -92,13 +91,13 @@ export class Reconciler {
 
     const homeless = site.hosting && !site.hosting.cluster;
     if (homeless) await leaveHosting(pass, writer);
-    const delivery = definition && !homeless ? await this.#deliver(pass, site, definition) : await this.#register(pass);
-    reportHealth(pass, site, delivery);
+    const empty = definition && !homeless ? await this.#deliver(pass, site, definition) : await this.#register(pass);
+    reportHealth(pass, site, empty ?? false);
     if (isDeleting(addon)) await runHooks(pass, writer, site.destinations, renders.last(key)?.lastGood);
   }
 
-  /** Returns the render that the works follow, if they follow one. */
-  async #deliver(pass: Pass, site: Site, definition: ClusterManagementAddOn): Promise<Delivery | undefined> {
+  /** Says whether the addon is known to have no objects for this cluster. */
+  async #deliver(pass: Pass, site: Site, definition: ClusterManagementAddOn): Promise<boolean> {
     const { hub, configs, history, renders, writer } = this.parts;
     const { agent, addon, key } = pass;
     const past = { earlier: renders.last(key)?.request.configs, stored: history.configsOf(definition) };
@@ -116,7 +115,7 @@ export class Reconciler {
       await this.#register(pass, delivery !== undefined);
       if (delivery && !leaving && (await versions.saveOutgoing()))
         await deploy(pass, writer, delivery, site.destinations);
-      return delivery;
+      return delivery !== undefined && isEmpty(delivery, site);
     }
 
     // Hooks and credentials are in no work, so only the code that is here can say what they are.
@@ -127,8 +126,9 @@ export class Reconciler {
       for (const destination of site.destinations) reportWaiting(pass, destination, turn.message);
       pass.expectsMore = true;
       pass.wakeAt(turn.until);
-    } else if (!leaving) await versions.keepAssigned(writer);
-    return undefined;
+      return false;
+    }
+    return !leaving && versions.keepAssigned(writer);
   }
 
   async #register(pass: Pass, rendered = false): Promise<undefined> {

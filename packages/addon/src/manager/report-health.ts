@@ -3,6 +3,7 @@ import {
   ADDON_DEGRADED,
   ADDON_HEALTH_CHECKED,
   CLUSTER_AVAILABLE,
+  CLUSTER_SILENT_REASON,
   CONFIG_SPEC_HASH_ANNOTATION,
   isDeleting,
   isRecord,
@@ -17,7 +18,6 @@ import { planAvailability, planDegraded, ROLLOUT_FAILED } from "../health/availa
 import { healthOf } from "../health/probes.js";
 import { judgeWorkloads, type WorkloadHealth } from "../health/workloads.js";
 import { releaseId, releaseIn } from "../releases/release.js";
-import type { Delivery } from "../works/delivery.js";
 import { isAnswered } from "../works/reports.js";
 import { deployWorks } from "./deploy.js";
 import type { Site } from "./hosting.js";
@@ -58,11 +58,7 @@ function reportChecked(pass: Pass, works: readonly ManifestWork[], workloads: re
 }
 
 /** Judges what was delivered and not what was rendered, so health stays current while a render fails or waits. */
-export function reportHealth(
-  pass: Pass,
-  { cluster, hosting, destinations }: Site,
-  delivery: Delivery | undefined,
-): void {
+export function reportHealth(pass: Pass, { cluster, hosting, destinations }: Site, empty: boolean): void {
   const { clock } = pass.hub;
   const health = healthOf(pass.agent);
   pass.status.healthCheck = { mode: health === "Lease" ? "Lease" : "Customized" };
@@ -82,6 +78,9 @@ export function reportHealth(
   if (typeof health === "object") reportChecked(pass, works, workloads);
   else pass.removeCondition(ADDON_HEALTH_CHECKED);
 
+  // Perhaps nobody sets this addon's health, and then nobody else would take back what the hub said during an outage.
+  const outage = pass.condition(ADDON_AVAILABLE)?.reason === CLUSTER_SILENT_REASON;
+  if (health === "None" && outage) pass.removeCondition(ADDON_AVAILABLE);
   if (health === "None" || health === "Lease") return;
   if (noHost) {
     const [status, reason, problem] = hosting.cluster
@@ -94,7 +93,7 @@ export function reportHealth(
     health,
     works,
     workloads,
-    empty: destinations.every(({ side }) => delivery?.[side].items.length === 0),
+    empty,
     previous: findCondition(pass.addon, ADDON_AVAILABLE),
     check: (custom, results) => runCheck(pass, cluster, custom, results),
   });

@@ -14,7 +14,15 @@ import { shipmentIn, type SentShipment } from "../works/delivery.js";
 import type { Side } from "../works/names.js";
 import { manifestsOf } from "../works/reports.js";
 import type { WorkWriter } from "../works/work-writer.js";
-import { deployWorks, reportFailure, reportWaiting, writeWorks } from "./deploy.js";
+import {
+  deployWorks,
+  isEmpty,
+  renderedNothing,
+  reportApplied,
+  reportFailure,
+  reportWaiting,
+  writeWorks,
+} from "./deploy.js";
 import type { Site } from "./hosting.js";
 import type { Pass } from "./pass.js";
 
@@ -50,28 +58,42 @@ export class Versions {
     );
   }
 
-  /** Leaves the cluster on the version that the hub names, or returns it there. */
-  async keepAssigned(writer: WorkWriter): Promise<void> {
+  /** Leaves the cluster on the version that the hub names, or returns it there. Says whether that has no objects for it. */
+  async keepAssigned(writer: WorkWriter): Promise<boolean> {
     const { pass, site } = this;
     const version = versionIn(this.#assigned);
-    const inPlace = this.#works.length > 0 ? this.#works.every((work) => this.#isAssigned(hashesOf(work))) : !version;
-    const snapshot = inPlace ? undefined : await this.#load().catch((error: unknown) => this.#fail(error));
-    if (snapshot === false) return;
-    if (!snapshot) {
-      const message = version
-        ? `This cluster is to run version ${version}, of which the manager has neither the code nor a saved render.`
-        : "Waiting for the hub to roll this version out to the cluster.";
-      // Works of another release cannot be left standing as if they were the ones asked for.
-      const report = inPlace || this.#works.length === 0 ? reportWaiting : reportFailure;
-      for (const destination of site.destinations) report(pass, destination, message);
+    const bare = this.#works.length === 0;
+    if (bare && !version) {
+      const message = "Waiting for the hub to roll this version out to the cluster.";
+      for (const destination of site.destinations) reportWaiting(pass, destination, message);
       pass.expectsMore = true;
-      return;
+      return false;
+    }
+    const inPlace = bare
+      ? site.destinations.every((destination) => renderedNothing(pass, destination))
+      : this.#works.every((work) => this.#isAssigned(hashesOf(work)));
+    if (inPlace) {
+      for (const destination of site.destinations) reportApplied(pass, destination);
+      return bare;
+    }
+
+    const snapshot = await this.#load().catch((error: unknown) => this.#fail(error));
+    if (snapshot === false) return false;
+    if (!snapshot) {
+      const message =
+        `This cluster is to run ${version ? `version ${version}` : "code from before the addon had a version"}, ` +
+        "of which the manager has neither the code nor a saved render. Run that manager again, or roll a new version out.";
+      for (const destination of site.destinations) reportFailure(pass, destination, message);
+      // The hub may be about to name the version that is here.
+      pass.expectsMore = true;
+      return false;
     }
     // Going back matters more than being able to come here again.
     await this.#save().catch(() => {});
     pass.status.namespace = snapshot.namespace;
     const shipments = { managed: shipmentIn(snapshot.managed), hosting: shipmentIn(snapshot.hosting) };
     await writeWorks(pass, writer, shipments, site.destinations, snapshot.configHashes);
+    return isEmpty(shipments, site);
   }
 
   #isAssigned(hashes: string | undefined): boolean {

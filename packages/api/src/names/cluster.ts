@@ -36,6 +36,8 @@ export const UNAVAILABLE_TAINT = `${CLUSTER_GROUP}/unavailable`;
 export const CLUSTER_ACCEPTED = "HubAcceptedManagedCluster";
 export const CLUSTER_JOINED = "ManagedClusterJoined";
 export const CLUSTER_AVAILABLE = "ManagedClusterConditionAvailable";
+/** Why it is Unknown for a cluster that sends no heartbeats. Its addons are given the same reason. */
+export const CLUSTER_SILENT_REASON = "ManagedClusterLeaseUpdateStopped";
 export const CLUSTER_CLOCK_SYNCED = "ManagedClusterConditionClockSynced";
 export const CLUSTER_DELETING = "Deleting";
 /** Also set on addons. */

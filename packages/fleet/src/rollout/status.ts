@@ -1,5 +1,5 @@
 // Judges a rollout with the hub's own logic. The hub's summary could still be about the revision before.
-import { auditTime, interval, map, merge, startWith, type Observable } from "rxjs";
+import { auditTime, filter, interval, map, merge, startWith, type Observable } from "rxjs";
 import { NO_PLACEMENT, recordOf } from "@spokewise/addon/releases/record";
 import { settingsOf } from "@spokewise/addon/releases/settings";
 import { ADDON_DEGRADED, ADDON_DEPENDENCIES_READY, ADDON_PROGRESSING, jsonEqual, timestamp } from "@spokewise/api";
@@ -90,8 +90,9 @@ export async function followRollout(
   await findDefinition(runtime, addon);
   const caches = rolloutCaches(runtime, addon);
   await runtime.informers.start(signal);
-  // Soaks and deadlines end with no event.
-  return merge(caches.definitions.changes$, caches.addons.changes$, interval(1000)).pipe(
+  const defined$ = caches.definitions.changes$.pipe(filter(({ object }) => object.metadata.name === addon));
+  // A look covers every cluster, so their events wait for the next tick. Soaks and deadlines end with no event anyway.
+  return merge(defined$, interval(1000)).pipe(
     auditTime(250),
     startWith(undefined),
     map(() => statusOf(caches, addon, runtime.clock.now())),

@@ -53,8 +53,11 @@ export function dependencyFault(caches: Definitions, name: string): ConditionUpd
 
 function isHealthy(addon: ManagedClusterAddOn): boolean {
   if (isDeleting(addon) || isConditionTrue(addon, ADDON_DEGRADED)) return false;
-  const available = findCondition(addon, ADDON_AVAILABLE);
-  return available ? available.status === "True" : findCondition(addon, ADDON_PROGRESSING)?.reason === "Completed";
+  const available = findCondition(addon, ADDON_AVAILABLE)?.status ?? "Unknown";
+  // An addon with no health check is never said to be available, but its install does complete.
+  return available === "Unknown"
+    ? findCondition(addon, ADDON_PROGRESSING)?.reason === "Completed"
+    : available === "True";
 }
 
 /** The `DependenciesReady` condition of one cluster, or undefined for an addon that has no dependencies. */

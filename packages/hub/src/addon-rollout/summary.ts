@@ -74,7 +74,9 @@ export function summarize(campaign: Campaign, track: Track, record: RolloutRecor
   }
   if (course.proven) return progressing(counts);
   if (paused) return held("Paused", `${counts} ${problem ?? `Paused until ${command("resume")}.`}`);
-  return verdict.state === "stalled" ? held("Stalled", `${counts} ${verdict.message}`) : progressing(counts);
+  if (verdict.state === "stalled") return held("Stalled", `${counts} ${verdict.message}`);
+  const onlyBlocked = tally.blocked > 0 && tally.updating + tally.soaking + tally.failing + tally.silent === 0;
+  return progressing(onlyBlocked ? `${counts} It goes on when the blocked clusters are ready, or leave it.` : counts);
 }
 
 /** The definition's status: its configs, and a progression for each placement. */

@@ -1,6 +1,7 @@
 import {
   CLUSTER_AVAILABLE,
   CLUSTER_CLOCK_SYNCED,
+  CLUSTER_SILENT_REASON,
   DEFAULT_LEASE_SECONDS,
   MISSED_RENEWALS,
   SKIP_CLOCK_CHECK_ANNOTATION,
@@ -43,7 +44,7 @@ export const graceLeftMs = (sighting: Sighting, hubRecoveredAt: number, now: num
 export const silent = ({ since }: Sighting): ConditionUpdate => ({
   type: CLUSTER_AVAILABLE,
   status: "Unknown",
-  reason: "ManagedClusterLeaseUpdateStopped",
+  reason: CLUSTER_SILENT_REASON,
   message: `No heartbeat since ${new Date(since).toISOString()}. Check that the agent runs and can reach the hub.`,
   observedGeneration: undefined,
 });
