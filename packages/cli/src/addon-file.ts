@@ -19,7 +19,8 @@ async function entryPoints(): Promise<Record<string, unknown>> {
   return Object.fromEntries(await Promise.all(files.map(load)));
 }
 
-function explain(error: unknown, files: readonly string[]): string {
+/** The error on one line, with the place in `files` at which it was thrown. */
+export function explain(error: unknown, files: readonly string[]): string {
   const message = messageOf(error)
     .replace(/\nRequire stack:.*/s, "")
     .replace(/\s*\n\s*/g, " ")

@@ -9,6 +9,8 @@ import { hubCommand } from "./commands/hub.js";
 import { initCommand } from "./commands/init.js";
 import { joinCommand } from "./commands/join.js";
 import { managerCommand } from "./commands/manager.js";
+import { newCommand } from "./commands/new.js";
+import { renderCommand } from "./commands/render.js";
 import { rolloutCommand } from "./commands/rollout.js";
 import { tokenCommand } from "./commands/token.js";
 import { uninstallCommand } from "./commands/uninstall.js";
@@ -20,7 +22,7 @@ function program(): Command {
     .version(packageManifest().version)
     .showHelpAfterError("Run with --help for usage.");
   const groups = {
-    "Write an addon:": [devCommand()],
+    "Write an addon:": [newCommand(), renderCommand(), devCommand()],
     "Set up a fleet:": [
       initCommand(),
       joinCommand(),

@@ -11,7 +11,10 @@ export const packageRoot: URL = findRoot(new URL(".", import.meta.url));
 
 export interface PackageManifest {
   version: string;
+  engines: Record<string, string>;
+  files: string[];
   exports: Record<string, string>;
+  devDependencies: Record<string, string>;
 }
 
 export const packageManifest = (): PackageManifest =>

@@ -33,6 +33,8 @@ export interface Service<S extends Settings> {
   name: string;
   description: string;
   settings: S;
+  /** For flags that ask for something else than running. It resolves to true if they did. */
+  instead?(command: Command): Promise<boolean>;
   /** What to run. `connection` is for the cluster that the service runs on. */
   components(
     values: ResolvedSettings<S>,
@@ -87,6 +89,7 @@ export function serviceCommand<const S extends Settings>(service: Service<S>): C
       "\nEach setting is taken from its flag, else from a variable such as SPOKEWISE_LOG_LEVEL, else from the --config file.",
     )
     .action(async () => {
+      if (await service.instead?.(command)) return;
       const given = command.opts<{ config?: string; printConfig?: boolean; [attribute: string]: unknown }>();
       const flags = Object.fromEntries([...names].map(([name, attribute]) => [name, given[attribute]]));
       const { runService } = await import("./run-service.js");

@@ -1,3 +1,4 @@
+export * from "./addon-state.js";
 export * from "./connected-cluster.js";
 export * from "./eventually.js";
 export * from "./fleet.js";

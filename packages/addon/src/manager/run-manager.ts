@@ -39,7 +39,7 @@ export interface ManagerOptions extends ManagerSettings {
 }
 
 export const MANAGER_USER_AGENT = "spokewise-manager";
-const RENDER_TIMEOUT_SECONDS = 30;
+export const RENDER_TIMEOUT_SECONDS = 30;
 
 export function managerLease(
   { namespace = "default" }: Pick<ConnectionConfig, "namespace">,

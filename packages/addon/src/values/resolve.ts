@@ -4,6 +4,8 @@ import { mergeValues, plainValues } from "./merge.js";
 import type { Layer } from "./schema.js";
 import { configVariables, originOf, valuesAnnotation } from "./sources.js";
 
+export const DEFAULT_SOURCES: readonly ValueSource[] = [configVariables, valuesAnnotation];
+
 async function layerOf(source: ValueSource, position: string, context: ValuesContext): Promise<Layer> {
   if (typeof source !== "function") return { values: plainValues(source, position), origin: position };
   const known = originOf(source);
@@ -18,7 +20,7 @@ export async function resolveValues(
   context: ValuesContext,
 ): Promise<JsonObject> {
   if (!declaration) return {};
-  const { schema, defaults = {}, from = [configVariables, valuesAnnotation] } = declaration;
+  const { schema, defaults = {}, from = DEFAULT_SOURCES } = declaration;
   const layers = await Promise.all([
     layerOf(defaults, "the addon's values.defaults", context),
     ...from.map((source, index) => layerOf(source, `the addon's values.from[${index}]`, context)),

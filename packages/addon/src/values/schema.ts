@@ -9,7 +9,7 @@ export interface Layer {
   values: JsonObject;
   /** Completes "The value x from ...". */
   origin: string;
-  /** Its top-level strings stand for whatever type the schema wants. */
+  /** Its strings stand for whatever type the schema wants. */
   isText?: boolean;
 }
 
@@ -81,8 +81,7 @@ function fitted({ values: given, origin, isText }: Layer, check: Check): Layer {
     const parent = valueAt(values, steps.slice(0, -1));
     if (key === undefined || !isRecord(parent)) continue;
     if (value === null) delete parent[key];
-    if (isText && steps.length === 1 && typeof value === "string" && wantsOtherThanText(error))
-      parent[key] = fromText(value);
+    if (isText && typeof value === "string" && wantsOtherThanText(error)) parent[key] = fromText(value);
   }
   return { values, origin };
 }

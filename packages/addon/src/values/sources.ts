@@ -23,7 +23,7 @@ const origins = new WeakMap<ValueFunction, Origin>();
 
 export const originOf = (source: ValueFunction): Origin | undefined => origins.get(source);
 
-function withOrigin(origin: Origin, source: ValueFunction): ValueFunction {
+export function withOrigin(origin: Origin, source: ValueFunction): ValueFunction {
   origins.set(source, origin);
   return source;
 }

@@ -1,13 +1,23 @@
-import type { Command } from "commander";
+import { Option, type Command } from "commander";
+import type { InstallFlags } from "../authoring/print-install.js";
+import { collect } from "../install-command.js";
 import { LEADER_ELECTION, serviceCommand } from "../service-command.js";
 
 export function managerCommand(): Command {
-  return serviceCommand({
+  const command = serviceCommand({
     name: "manager",
     description: "Run addons on a hub: render them for each cluster that enables them, and report their health",
     settings: {
       "leader-election": LEADER_ELECTION,
       "render-timeout": { type: "duration", default: "30s", description: "how long one cluster's render may take" },
+    },
+    async instead(command) {
+      const flags = command.opts<InstallFlags>();
+      if (flags.printInstall) await (await import("../authoring/print-install.js")).printInstall(command.args, flags);
+      else if (flags.image ?? flags.namespace ?? flags.imagePullSecret) {
+        command.error("error: --image, --image-pull-secret and --namespace go only with --print-install");
+      }
+      return flags.printInstall === true;
     },
     async components(values, { connection, args }) {
       const [{ managerComponent }, { loadAddonFiles }] = await Promise.all([
@@ -21,4 +31,15 @@ export function managerCommand(): Command {
       return [managerComponent({ connection, addons: await loadAddonFiles(args), ...settings })];
     },
   }).argument("<addon-file...>", "modules whose default export is an addon or a list of them");
+  const settings = command.options.map((option) => option.attributeName());
+  return command
+    .optionsGroup("Installing on a hub:")
+    .addOption(
+      new Option("--print-install", "print the Deployment and RBAC that run these addons, then exit").conflicts(
+        settings,
+      ),
+    )
+    .option("--image <name>", "image that holds the addon files, such as one from the Containerfile of `new`")
+    .option("--image-pull-secret <name>", "Secret with which to pull it; may be repeated", collect)
+    .option("--namespace <name>", "existing namespace to run in; by default a new one, named for the first addon");
 }

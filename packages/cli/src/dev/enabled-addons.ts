@@ -2,8 +2,7 @@ import { auditTime, BehaviorSubject, map, merge, type Observable } from "rxjs";
 import { AddonSet, managerComponent, type AgentAddon } from "@spokewise/addon";
 import { ManagedClusterAddOn } from "@spokewise/api";
 import { ignoreExisting, type Informer } from "@spokewise/kube";
-import type { Fleet } from "@spokewise/sandbox";
-import { addonState } from "./addon-state.js";
+import { addonState, type Fleet } from "@spokewise/sandbox";
 import type { Row } from "./screen.js";
 
 /** The addons under development, kept enabled on every spoke of a fleet. */

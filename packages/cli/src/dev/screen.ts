@@ -1,6 +1,6 @@
 import { createLogUpdate } from "log-update";
 import { formatTable, paint, printable, type Cell, type Style } from "../terminal.js";
-import type { AddonState } from "./addon-state.js";
+import type { AddonState } from "@spokewise/sandbox";
 
 export interface Row extends AddonState {
   cluster: string;

@@ -20,6 +20,11 @@ const binding = (account: Account, kind: string, name: string): Pick<RoleBinding
 export const bindEverywhere = (account: Account, role: string, name = role): ClusterRoleBinding =>
   installed(ClusterRoleBinding, { name }, binding(account, ClusterRole.kind, role));
 
+export const grantIn = (namespace: string, account: Account, rules: readonly PolicyRule[]): KubeObject[] => [
+  installed(Role, { ...account, namespace }, { rules: [...rules] }),
+  installed(RoleBinding, { ...account, namespace }, binding(account, Role.kind, account.name)),
+];
+
 /** A service account with its rights across the cluster, and those in its own namespace. */
 export const serviceAccount = (
   account: Account,
@@ -28,6 +33,5 @@ export const serviceAccount = (
   installed(ServiceAccount, account, {}),
   installed(ClusterRole, { name: account.name }, { rules: [...rules.everywhere] }),
   bindEverywhere(account, account.name),
-  installed(Role, account, { rules: [...rules.atHome] }),
-  installed(RoleBinding, account, binding(account, Role.kind, account.name)),
+  ...grantIn(account.namespace, account, rules.atHome),
 ];

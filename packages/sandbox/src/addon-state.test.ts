@@ -2,6 +2,11 @@ import { expect, test } from "@jest/globals";
 import { addonState } from "./addon-state.js";
 
 test.each([
+  {
+    rule: "the hosting cluster refuses what the managed one took",
+    conditions: { ManifestApplied: "True", HostingManifestApplied: "False", Available: "True" },
+    want: "Failed",
+  },
   { rule: "no status yet", conditions: {}, want: "Progressing" },
   { rule: "applied, with no word on health", conditions: { ManifestApplied: "True" }, want: "Progressing" },
   { rule: "applied and healthy", conditions: { ManifestApplied: "True", Available: "True" }, want: "Available" },

@@ -1,0 +1,47 @@
+// Every right that a manager with a fixed set of addons uses. A new request to the hub needs its rule here.
+import {
+  ADDON_GROUP,
+  allow,
+  ClusterManagementAddOn,
+  Lease,
+  ManagedCluster,
+  ManagedClusterAddOn,
+  ManifestWork,
+  READ_VERBS,
+} from "@spokewise/api";
+import type { AgentAddon } from "../agent-addon.js";
+import { configKindsOf } from "../configs/kinds.js";
+import { registrationRules, type ScopedRule } from "../registration/rules.js";
+import { managerLease } from "./run-manager.js";
+
+const WATCH = ["list", "watch"];
+
+/** The rights on the hub of a manager that runs these addons in `namespace`. */
+export function managerRules(addons: readonly AgentAddon[], namespace: string): ScopedRule[] {
+  const names = addons.map(({ name }) => name);
+  const addonKinds = [ClusterManagementAddOn.plural, ManagedClusterAddOn.plural];
+  const statuses = addonKinds.map((plural) => `${plural}/status`);
+  const everywhere = [
+    allow(ManagedCluster.group, [ManagedCluster.plural], WATCH),
+    // A watch can select one name, but not several.
+    allow(ADDON_GROUP, addonKinds, WATCH, names.length === 1 ? names : undefined),
+    allow(ADDON_GROUP, addonKinds, ["get", "patch"], names),
+    allow(ADDON_GROUP, statuses, ["patch"], names),
+    // RBAC cannot limit a create to a name.
+    allow(ADDON_GROUP, [ClusterManagementAddOn.plural], ["create"]),
+    // Some clusters ask this of whoever sets blockOwnerDeletion.
+    allow(ADDON_GROUP, [`${ManagedClusterAddOn.plural}/finalizers`], ["update"], names),
+    allow(ManifestWork.group, [ManifestWork.plural], [...READ_VERBS, "create", "patch", "delete"]),
+    ...addons.flatMap(configKindsOf).map(({ group, plural }) => allow(group, [plural], WATCH)),
+  ];
+  const atHome = [
+    allow(Lease.group, [Lease.plural], ["create"]),
+    allow(Lease.group, [Lease.plural], ["get", "update"], [managerLease({ namespace }, addons).name]),
+  ];
+  const rules = [
+    ...everywhere.map((rule) => ({ rule })),
+    ...atHome.map((rule) => ({ namespace, rule })),
+    ...addons.flatMap(registrationRules),
+  ];
+  return [...new Map(rules.map((scoped) => [JSON.stringify(scoped), scoped])).values()];
+}

@@ -1,0 +1,124 @@
+// Makes up what a hub would hold for one cluster, in the form in which its API server would store it.
+import {
+  AddOnDeploymentConfig,
+  DEFAULT_ADDON_NAMESPACE,
+  describe,
+  HOSTING_CLUSTER_ANNOTATION,
+  isDnsLabel,
+  isRecord,
+  ManagedCluster,
+  ManagedClusterAddOn,
+  SpokewiseError,
+  type JsonObject,
+  type Manifest,
+} from "@spokewise/api";
+import { assertValid } from "@spokewise/api/validation";
+import type { AgentAddon } from "../agent-addon.js";
+import { configKindsOf, isOfKind, type ConfigKind } from "../configs/kinds.js";
+import { hostingClusterName } from "../manager/hosting.js";
+import { manifestsAt } from "../manifests/validate.js";
+import type { RenderInput } from "../render-addon.js";
+
+/** The little of a ManagedCluster that most addons look at. */
+export interface ClusterDescription {
+  name?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  /** Of Kubernetes, such as `v1.33.2`. */
+  version?: string;
+}
+
+export interface OfflineInputs {
+  /** A name, a description or a whole ManagedCluster. By default it is called `spoke-1`. */
+  cluster?: string | ClusterDescription | ManagedCluster;
+  /** Asks for hosted mode, on this cluster. */
+  hostingCluster?: string | ClusterDescription | ManagedCluster;
+  /** The config objects that apply, such as an AddOnDeploymentConfig. */
+  configs?: readonly object[];
+  /** Annotations of the ManagedClusterAddOn. */
+  annotations?: Record<string, string>;
+}
+
+export const invalidInput = (message: string): SpokewiseError =>
+  new SpokewiseError("RENDER_INPUT_INVALID", message, { terminal: true });
+
+/** An empty YAML key is null, which the API server drops. */
+const withoutNulls = <T>(object: T): T =>
+  JSON.parse(JSON.stringify(object, (_, value: unknown) => value ?? undefined)) as T;
+
+function described({ name, labels, annotations, version }: ClusterDescription, unnamed: string): ManagedCluster {
+  const { apiVersion, kind } = ManagedCluster;
+  const status = { version: { kubernetes: version } };
+  const metadata = { name: name ?? unnamed, labels, annotations };
+  return { apiVersion, kind, metadata, spec: { hubAcceptsClient: true }, status };
+}
+
+export function clusterOf(given: OfflineInputs["cluster"] = {}, unnamed = "spoke-1"): ManagedCluster {
+  const object = typeof given === "string" ? { name: given } : given;
+  const whole = "metadata" in object ? object : described(object, unnamed);
+  const [{ metadata }] = manifestsAt(whole, "the cluster") as [Manifest];
+  if (!isDnsLabel(metadata.name)) {
+    throw invalidInput(`"${metadata.name}" cannot name a cluster. Use up to 63 lower-case letters, digits and dashes.`);
+  }
+  const cluster = withoutNulls({ ...whole, metadata: { ...whole.metadata, ...metadata } });
+  assertValid(ManagedCluster, cluster);
+  return cluster;
+}
+
+export function configKindOf(agent: AgentAddon, object: Manifest): ConfigKind {
+  const kinds = configKindsOf(agent);
+  const kind = kinds.find((each) => isOfKind(object, each));
+  if (kind) return kind;
+  const taken = kinds.map((each) => `${each.kind} in ${each.apiVersion}`).join(", ") || "none";
+  throw invalidInput(
+    `${describe(object)} in ${object.apiVersion} is not a config of addon "${agent.name}", which takes: ${taken}. ` +
+      "Leave it out, or add its kind to the addon's `configs`.",
+  );
+}
+
+function storedSecret({ stringData, ...secret }: Manifest): Manifest {
+  const data: JsonObject = isRecord(secret.data) ? { ...secret.data } : {};
+  for (const [key, text] of Object.entries(isRecord(stringData) ? stringData : {})) {
+    if (typeof text !== "string")
+      throw invalidInput(`${describe(secret)} is invalid: stringData.${key} must be a string.`);
+    data[key] = Buffer.from(text).toString("base64");
+  }
+  return { ...secret, data };
+}
+
+export function storedConfig(agent: AgentAddon, object: Manifest): Manifest {
+  const kind = configKindOf(agent, object);
+  if (kind.group === "" && kind.kind === "Secret") return storedSecret(object);
+  if (!isOfKind(object, AddOnDeploymentConfig)) return object;
+  const config = withoutNulls(object);
+  assertValid<AddOnDeploymentConfig>({ ...AddOnDeploymentConfig, apiVersion: object.apiVersion }, config, {
+    strict: true,
+  });
+  return { ...config, spec: { agentInstallNamespace: DEFAULT_ADDON_NAMESPACE, ...config.spec } };
+}
+
+export function assertHostable({ name, hosted }: AgentAddon): void {
+  if (!hosted) throw invalidInput(`Addon "${name}" has no hosted mode. Give it \`hosted: true\`.`);
+}
+
+export function inputFor(agent: AgentAddon, given: OfflineInputs): RenderInput {
+  const cluster = clusterOf(given.cluster);
+  const asked = given.hostingCluster === undefined ? undefined : clusterOf(given.hostingCluster, "hosting");
+  if (asked) assertHostable(agent);
+  const annotations = { ...given.annotations, ...(asked && { [HOSTING_CLUSTER_ANNOTATION]: asked.metadata.name }) };
+  const { apiVersion, kind } = ManagedClusterAddOn;
+  const metadata = { name: agent.name, namespace: cluster.metadata.name, annotations };
+  const addon: ManagedClusterAddOn = { apiVersion, kind, metadata, spec: {} };
+
+  const host = hostingClusterName(agent, { cluster, addon });
+  if (asked && host !== asked.metadata.name) {
+    const choice = host ? `"${host}"` : "no hosting cluster";
+    throw invalidInput(
+      `The addon's \`hosted\` function chooses ${choice}, not "${asked.metadata.name}". Change what it looks at.`,
+    );
+  }
+  const configs = (given.configs ?? [])
+    .flatMap((config, index) => manifestsAt(config, `configs[${index}]`))
+    .map((config) => storedConfig(agent, config));
+  return { cluster, addon, hostingCluster: asked ?? (host ? clusterOf(host) : undefined), configs };
+}

@@ -1,0 +1,81 @@
+import { describe, SpokewiseError, type Kind, type KubeObject, type Manifest } from "@spokewise/api";
+import { abortable } from "@spokewise/kube";
+import type { AgentAddon } from "../agent-addon.js";
+import { isOfKind } from "../configs/kinds.js";
+import { assertAddon } from "../manager/addon-set.js";
+import { RENDER_TIMEOUT_SECONDS } from "../manager/run-manager.js";
+import { renderAddon, type Rendered, type RenderInput } from "../render-addon.js";
+import { planDelivery, type Shipment } from "../works/delivery.js";
+import { inputFor, type OfflineInputs } from "./inputs.js";
+import { withValues } from "./overrides.js";
+
+/** Any of the values, at any depth. */
+export type SomeValues<Values> = Values extends readonly unknown[]
+  ? Values
+  : Values extends object
+    ? { [Key in keyof Values]?: SomeValues<Values[Key]> }
+    : Values;
+
+export interface RenderOptions<Values = Record<string, unknown>> extends OfflineInputs {
+  /** They win over every other source, and are checked against the schema. */
+  values?: SomeValues<Values>;
+}
+
+/** What one cluster would be sent. */
+export interface RenderedObjects {
+  manifests: Manifest[];
+  /** Jobs and Pods that are held back until the addon is removed. */
+  hooks: Manifest[];
+  /** The one object of this kind, and of this name if one is given. If there is none or several, it throws. */
+  get<T extends KubeObject>(kind: Kind<T>, name?: string): T;
+}
+
+export interface RenderResult extends RenderedObjects {
+  /** The install namespace. */
+  namespace: string;
+  /** What the hosting cluster would be sent: nothing, except in hosted mode. */
+  hosting: RenderedObjects;
+}
+
+function objectsOf({ items, hooks }: Shipment): RenderedObjects {
+  const manifests = items.map(({ manifest }) => manifest);
+  function get<T extends KubeObject>(kind: Kind<T>, name?: string): T {
+    const all: KubeObject[] = [...manifests, ...hooks];
+    const [found, ...others] = all.filter(
+      (object): object is T => isOfKind(object, kind) && (name === undefined || object.metadata.name === name),
+    );
+    if (found && others.length === 0) return found;
+    const wanted = name === undefined ? kind.kind : `${kind.kind} named "${name}"`;
+    const message = `The render has ${found ? "more than one" : "no"} ${wanted}. It has: ${all.map(describe).join(", ") || "nothing"}.`;
+    throw new SpokewiseError("OBJECT_NOT_RENDERED", message);
+  }
+  return { manifests, hooks, get };
+}
+
+async function renderInTime(agent: AgentAddon, input: RenderInput): Promise<Rendered> {
+  const limit = new AbortController();
+  const message = `The render took more than ${RENDER_TIMEOUT_SECONDS} s. Look for a promise that never settles.`;
+  const timer = setTimeout(
+    () => limit.abort(new SpokewiseError("RENDER_TIMEOUT", message)),
+    RENDER_TIMEOUT_SECONDS * 1000,
+  );
+  try {
+    return await abortable(renderAddon(agent, input, limit.signal), limit.signal);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** Renders for one cluster as a manager would, with no hub. It rejects with what would fail the render there. */
+export async function render<Values>(
+  addon: AgentAddon<Values>,
+  options: RenderOptions<NoInfer<Values>> = {},
+): Promise<RenderResult> {
+  const given: unknown = addon;
+  assertAddon(given);
+  const agent = withValues(given, options.values ?? {}, { describe: () => "the option `values`" });
+  const input = inputFor(agent, options);
+  const rendered = await renderInTime(agent, input);
+  const { namespace, managed, hosting } = planDelivery(agent, rendered, input.hostingCluster ? "Hosted" : "Default");
+  return { namespace, ...objectsOf(managed), hosting: objectsOf(hosting) };
+}

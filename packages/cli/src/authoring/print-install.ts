@@ -1,0 +1,27 @@
+import { formatYaml } from "@spokewise/kube";
+import { managerManifests } from "@spokewise/install/manifests/manager";
+import { loadAddonFiles } from "../addon-file.js";
+import { logToStderr, warn } from "./addon-output.js";
+
+export interface InstallFlags {
+  printInstall?: boolean;
+  image?: string;
+  imagePullSecret?: string[];
+  namespace?: string;
+}
+
+/** Under a reserved domain, so that a forgotten override pulls nobody's image. */
+const PLACEHOLDER = "registry.invalid/manager";
+
+export async function printInstall(files: string[], flags: InstallFlags): Promise<void> {
+  const { image = PLACEHOLDER, imagePullSecret: imagePullSecrets, namespace } = flags;
+  logToStderr();
+  const addons = await loadAddonFiles(files);
+  process.stdout.write(formatYaml(managerManifests({ addons, files, image, imagePullSecrets, namespace })));
+  if (image === PLACEHOLDER) warn(`The image is the placeholder ${PLACEHOLDER}. Name yours with --image.`);
+  for (const { name } of addons.filter(({ registration }) => typeof registration === "function")) {
+    warn(
+      `The \`registration\` of "${name}" is a function, so its manager may grant any right. Declare it as data to narrow that.`,
+    );
+  }
+}

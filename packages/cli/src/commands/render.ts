@@ -1,0 +1,35 @@
+import { Command, InvalidArgumentError, Option } from "commander";
+import type { Pair, RenderFlags } from "../authoring/run-render.js";
+
+function pair(text: string, earlier: Pair[] = []): Pair[] {
+  const at = text.indexOf("=");
+  if (at < 1) throw new InvalidArgumentError("Write it as key=value.");
+  return [...earlier, [text.slice(0, at), text.slice(at + 1)]];
+}
+
+function version(text: string): string {
+  const [, release, patch = ".0", rest = ""] = /^v?(\d+\.\d+)(\.\d+)?([-+]\S+)?$/.exec(text) ?? [];
+  if (release) return `v${release}${patch}${rest}`;
+  throw new InvalidArgumentError("Give a version such as 1.33 or v1.33.2.");
+}
+
+const files = (file: string, earlier: string[] = []): string[] => [...earlier, file];
+
+export function renderCommand(): Command {
+  return new Command("render")
+    .description("Print the objects that one cluster would get, with no hub")
+    .argument("<addon-file>", "module whose default export is an addon or a list of them")
+    .option("--addon <name>", "which addon, if the file has several")
+    .option("--cluster <name>", "the cluster's name (default: spoke-1)")
+    .option("--label <key=value>", "a label of the cluster; may be repeated", pair)
+    .option("--kube-version <version>", "the cluster's version of Kubernetes", version)
+    .option("--cluster-file <file>", "a ManagedCluster as YAML or JSON, which the three flags above amend")
+    .option("--set <key=value>", "a value, over every other source; a.b reaches into an object; may be repeated", pair)
+    .option("--config-file <file>", "config objects, such as an AddOnDeploymentConfig; may be repeated", files)
+    .option("--hosting-cluster <name>", "render in hosted mode, with the agent on this cluster")
+    .addOption(new Option("-o, --output <format>", "how to print them").choices(["yaml", "json"]).default("yaml"))
+    .option("--show-secrets", "also print the data of Secrets")
+    .action(async (file: string, flags: RenderFlags) =>
+      (await import("../authoring/run-render.js")).runRender(file, flags),
+    );
+}

@@ -1,0 +1,62 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "@jest/globals";
+import ts from "typescript";
+
+const root = fileURLToPath(new URL("../../..", import.meta.url));
+const read = (file) => readFileSync(join(root, file), "utf8");
+const pages = ["README.md", ...readdirSync(join(root, "docs"), { recursive: true }).map((file) => `docs/${file}`)];
+
+/**
+ * Each block is a module of its own. It is put beside the starter's addon, which it can import as ./addon.js, and
+ * padded so that its lines have their numbers in the page.
+ */
+const blocks = new Map();
+for (const page of pages.filter((name) => name.endsWith(".md"))) {
+  const text = read(page);
+  for (const { index, 1: code } of text.matchAll(/^ *```(?:ts|typescript)\n(.*?)^ *```/gms)) {
+    const source = `${"\n".repeat(text.slice(0, index).split("\n").length)}${code}export {};`;
+    blocks.set(join(root, "packages/cli/starter", `block-${blocks.size}.ts`), { page, source });
+  }
+}
+
+const { options } = ts.parseJsonConfigFileContent(
+  ts.readConfigFile(join(root, "tsconfig.json"), ts.sys.readFile).config,
+  ts.sys,
+  root,
+);
+const entryPoints = Object.entries(options.paths).filter(([name]) => /^spokewise(\/|$)/.test(name));
+const host = ts.createCompilerHost(options);
+host.readFile = (file) => blocks.get(file)?.source ?? ts.sys.readFile(file);
+const program = ts.createProgram(
+  [...blocks.keys(), ...entryPoints.map(([, [file]]) => join(root, file))],
+  options,
+  host,
+);
+
+test("every TypeScript block in the docs compiles against the public entry points", () => {
+  expect(blocks.size).toBeGreaterThan(5);
+  const problems = [...blocks].flatMap(([name, { page, source }]) => {
+    const file = program.getSourceFile(name);
+    const found = [...program.getSyntacticDiagnostics(file), ...program.getSemanticDiagnostics(file)].map(
+      ({ start, messageText }) =>
+        `${page}:${file.getLineAndCharacterOfPosition(start).line + 1}: ${ts.flattenDiagnosticMessageText(messageText, " ")}`,
+    );
+    return source.includes('"@spokewise/') ? [...found, `${page} imports a private workspace`] : found;
+  });
+  expect(problems).toEqual([]);
+});
+
+test.each(["spokewise", "spokewise/agent", "spokewise/testing", "spokewise/kube", "spokewise/api"])(
+  "docs/sdk.md names every export of %s",
+  (entryPoint) => {
+    const checker = program.getTypeChecker();
+    const module = checker.getSymbolAtLocation(program.getSourceFile(join(root, options.paths[entryPoint][0])));
+    const section = read("docs/sdk.md")
+      .split(/^## /m)
+      .find((text) => text.startsWith(`\`${entryPoint}\`\n`));
+    const names = checker.getExportsOfModule(module).map(({ name }) => name);
+    expect(names.filter((name) => !new RegExp(`\`${name}[\`(<]`).test(section))).toEqual([]);
+  },
+);

@@ -1,0 +1,44 @@
+import type { AgentAddon } from "@spokewise/addon";
+import { managerRules } from "@spokewise/addon/manager/rules";
+import { isDnsLabel, Namespace, specHash, SpokewiseError, type KubeObject, type PolicyRule } from "@spokewise/api";
+import { installed } from "./object.js";
+import { grantIn, serviceAccount } from "./rbac.js";
+import { deployment, type ImageOptions } from "./workload.js";
+
+export interface ManagerInstallation extends ImageOptions {
+  addons: readonly AgentAddon[];
+  /** The addons' files, as the image's working directory sees them. */
+  files: readonly string[];
+  /** One that exists. By default the manager gets a namespace of its own. */
+  namespace?: string;
+}
+
+/** Also a namespace's name and a label's value, so it has no dots and at most 63 characters. */
+function managerName(addon: string): string {
+  const name = `spokewise-manager-${addon}`;
+  return isDnsLabel(name) ? name : `${name.replaceAll(".", "-").slice(0, 54)}-${specHash({ addon }).slice(0, 8)}`;
+}
+
+/** What runs these addons on a hub, in the order in which to apply it. */
+export function managerManifests({ addons, files, namespace: chosen, ...image }: ManagerInstallation): KubeObject[] {
+  const name = managerName(addons[0]?.name ?? "none");
+  const ref = { namespace: chosen ?? name, name };
+  if (!isDnsLabel(ref.namespace)) {
+    const message = `"${ref.namespace}" cannot name a namespace. Use up to 63 lower-case letters, digits and dashes.`;
+    throw new SpokewiseError("INVALID_NAMESPACE", message, { terminal: true });
+  }
+  if (!/^\S+$/.test(image.image)) {
+    throw new SpokewiseError("IMAGE_INVALID", `"${image.image}" is not an image. Write it as REGISTRY/NAME:TAG.`);
+  }
+  const rules = managerRules(addons, ref.namespace);
+  const rulesIn = (namespace?: string): PolicyRule[] =>
+    rules.filter((scoped) => scoped.namespace === namespace).map(({ rule }) => rule);
+  const elsewhere = new Set(rules.flatMap(({ namespace }) => namespace ?? []).filter((each) => each !== ref.namespace));
+  return [
+    // Deleting these objects must not take a shared namespace with them.
+    ...(chosen ? [] : [installed(Namespace, { name }, {})]),
+    ...serviceAccount(ref, { everywhere: rulesIn(), atHome: rulesIn(ref.namespace) }),
+    ...[...elsewhere].flatMap((namespace) => grantIn(namespace, ref, rulesIn(namespace))),
+    deployment({ ...image, ref, args: ["manager", ...files], memory: "128Mi", replicas: 1 }),
+  ];
+}
