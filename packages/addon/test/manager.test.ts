@@ -253,6 +253,29 @@ test("hooks wait past their time for an offline cluster, but not for one that ha
   await addon.gone();
 });
 
+test("a cluster that returns after the hooks' time is up gets the whole of it again", async () => {
+  const setAvailable = (status, lastTransitionTime) =>
+    editStatus(client, ManagedCluster, { name: "back" }, () => ({
+      conditions: [condition("ManagedClusterConditionAvailable", status, { lastTransitionTime })],
+    }));
+  const hoursFromNow = (hours, now = Date.now()) => new Date(now + hours * 3600_000).toISOString().slice(0, 19) + "Z";
+  await addCluster(client, "back");
+  await setAvailable("Unknown", hoursFromNow(-3));
+  await start({ name: "returning", manifests: () => [configMap("a"), hook("Job", "bye")] });
+  const addon = on("returning", "back");
+  await addon.enable();
+  await addon.hasWorks(1);
+  await addon.disable();
+  await addon.reaches("HookManifestCompleted", "False");
+  await addon.editStatus(({ conditions }) => ({
+    conditions: conditions.map((each) => ({ ...each, lastTransitionTime: hoursFromNow(-2) })),
+  }));
+
+  const now = Date.now();
+  await setAvailable("True", hoursFromNow(0, now));
+  await addon.reaches("HookManifestCompleted", "False", undefined, `removed by ${hoursFromNow(1, now)}`);
+});
+
 test("two hundred renders that hang delay no other cluster", async () => {
   const signals = [];
   const manifests = ({ cluster, signal }) =>

@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import {
+  ClusterManagementAddOn,
   ConfigMap,
   Deployment,
   Lease,
@@ -28,6 +29,7 @@ const cwd = folderWith({
     const hook = { "addon.open-cluster-management.io/addon-pre-delete": "" };
     export default {
       name: "audit",
+      version: "1.0.0",
       configs: [ConfigMap],
       registration: { kubeClient: { permissions: [{ rules }, { rules, namespace: "reports" }] } },
       manifests: ({ namespace, configs }) => [
@@ -81,7 +83,10 @@ test("under the printed service account, a manager configures, registers and rem
   const ref = { namespace: "edge", name: "audit" };
   await hub.client.create(ConfigMap, { metadata: ref, data: { level: "low" } });
   const configs = [{ group: "", resource: "configmaps", ...ref }];
-  await hub.client.create(ManagedClusterAddOn, { metadata: ref, spec: { configs } });
+  await eventually(() =>
+    hub.client.patch(ClusterManagementAddOn, { name: "audit" }, { spec: { defaultConfigs: configs } }),
+  );
+  await hub.client.create(ManagedClusterAddOn, { metadata: ref, spec: {} });
   const addon = enabledAddon(hub.client, ref);
   await addon.waitFor("Available");
   const { namespace } = (await addon.get()).status;
@@ -92,6 +97,10 @@ test("under the printed service account, a manager configures, registers and rem
   await hub.client.patch(ConfigMap, ref, { data: { level: "high" } });
   await eventually(async () => {
     expect((await spoke.client.get(ConfigMap, { namespace, name: "audit" })).data).toEqual({ level: "high" });
+  });
+  await eventually(async () => {
+    const history = await hub.client.list(Secret, { namespace: MANAGER.namespace });
+    expect(history.map(({ type }) => type)).toContain("spokewise.io/addon-history.v1");
   });
   await addon.disable();
   await addon.waitFor("Disabled");
@@ -115,7 +124,7 @@ test("a chosen namespace is not printed, names stay valid, and wide rights come 
   const objects = parseYaml(stdout, "stdout").map(({ value }) => value);
   expect(objects.map(({ kind }) => kind)).not.toContain("Namespace");
   await fleet.hub.client.create(Deployment, objects.at(-1), { dryRun: true });
-  expect(stderr).toMatch(/placeholder.*\n.*may grant any right/);
+  expect(stderr).toMatch(/placeholder.*\n.*any Secret in "default".*\n.*may grant any right/);
 });
 
 test.each([

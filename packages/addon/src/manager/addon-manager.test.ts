@@ -13,11 +13,25 @@ test.each([
   { given: addon({ health: "work" }), want: "`health` must be one of None, Lease, Work" },
   { given: addon({ configs: ["configmaps"] }), want: "`configs` must be a list of kinds" },
   { given: addon({ manifestConfigs: {} }), want: "`manifestConfigs` must be a list" },
+  { given: addon({ helth: "Lease" }), want: 'unknown field "helth". Did you mean "health"?' },
+  { given: addon({ deploymentconfig: true }), want: 'Did you mean "deploymentConfig"?' },
+  { given: addon({ hosted: "false" }), want: "`hosted` must be true, false or a function" },
+  { given: addon({ namespace: "My Agents" }), want: "`namespace` must be a function, or up to 63" },
+  { given: addon({ preDeleteTimeoutSeconds: NaN }), want: "`preDeleteTimeoutSeconds` must be a number" },
+  { given: addon({ values: { replicas: 2 } }), want: '`values` has no field "replicas"' },
+  { given: addon({ values: { from: () => ({}) } }), want: "`values.from` must be a list" },
 ])("addAgent refuses: $want", ({ given, want }) => {
   const manager = new AddonManager();
   manager.addAgent(addon({ name: "taken" }));
   expect(() => manager.addAgent(given)).toThrow(want);
   expect([...manager.getAddonAgents().keys()]).toEqual(["taken"]);
+});
+
+test("an addon may have members of its own", () => {
+  const manager = new AddonManager();
+  manager.addAgent(addon({ renderCount: 0, preDeleteTimeoutSeconds: Infinity }));
+  manager.addAgent(Object.assign(new (class {})(), addon({ name: "instance", config: {} })));
+  expect([...manager.getAddonAgents().keys()]).toEqual(["demo", "instance"]);
 });
 
 test("triggering an addon that the manager lacks names those it has", () => {

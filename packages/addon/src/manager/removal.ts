@@ -1,6 +1,7 @@
 // What happens between the deletion of a ManagedClusterAddOn and its disappearance.
 import {
   ADDON_HOOK_COMPLETED,
+  CLUSTER_AVAILABLE,
   hasFinalizer,
   HOOK_PROGRESS_ANNOTATION,
   isDeleting,
@@ -93,7 +94,12 @@ function deadlineOf({ agent, hub, status }: Pass, { cluster: name }: Destination
   if (cluster && isOffline(cluster) && !isDeleting(cluster)) return Infinity;
   // The wait for the addons that depend on this one does not count.
   const started = findCondition(status, ADDON_HOOK_COMPLETED)?.lastTransitionTime ?? timestamp(hub.clock.now());
-  return Date.parse(started) + (agent.preDeleteTimeoutSeconds ?? TIMEOUT_SECONDS) * 1000;
+  // Nor does the time offline, or the hooks would be given up at the very moment that the cluster returns.
+  const returned = cluster && !isDeleting(cluster) && findCondition(cluster, CLUSTER_AVAILABLE)?.lastTransitionTime;
+  return (
+    Math.max(Date.parse(started), Date.parse(returned || started)) +
+    (agent.preDeleteTimeoutSeconds ?? TIMEOUT_SECONDS) * 1000
+  );
 }
 
 /** `delivery` is the last render that succeeded, if there is one. */

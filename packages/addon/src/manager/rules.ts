@@ -12,6 +12,7 @@ import {
 import type { AgentAddon } from "../agent-addon.js";
 import { configKindsOf } from "../configs/kinds.js";
 import { registrationRules, type ScopedRule } from "../registration/rules.js";
+import { HISTORY_RULES } from "../releases/vault.js";
 import { managerLease } from "./run-manager.js";
 
 const WATCH = ["list", "watch"];
@@ -37,6 +38,7 @@ export function managerRules(addons: readonly AgentAddon[], namespace: string): 
   const atHome = [
     allow(Lease.group, [Lease.plural], ["create"]),
     allow(Lease.group, [Lease.plural], ["get", "update"], [managerLease({ namespace }, addons).name]),
+    ...HISTORY_RULES,
   ];
   const rules = [
     ...everywhere.map((rule) => ({ rule })),

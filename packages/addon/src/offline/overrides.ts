@@ -12,8 +12,14 @@ export function withValues(agent: AgentAddon, values: object, origin: Origin): A
   if (Object.keys(values).length === 0) return agent;
   if (!agent.values) throw invalidInput(`Addon "${agent.name}" takes no values. Declare them in its \`values\`.`);
   const from: ValueSource[] = [...(agent.values.from ?? DEFAULT_SOURCES), withOrigin(origin, () => values)];
-  // The addon may be an instance of a class, whose methods a spread would lose.
-  return Object.create(agent, { values: { value: { ...agent.values, from } } }) as AgentAddon;
+  const declaration = { ...agent.values, from };
+  // The addon may be an instance of a class: a spread would lose its methods, and they need it for its private fields.
+  return new Proxy({} as AgentAddon, {
+    get(_, field) {
+      const value: unknown = field === "values" ? declaration : Reflect.get(agent, field);
+      return typeof value === "function" ? (value.bind(agent) as unknown) : value;
+    },
+  });
 }
 
 const propertiesOf = (schema: unknown): JsonObject =>

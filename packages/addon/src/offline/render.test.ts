@@ -57,6 +57,19 @@ test.each([
   expect((await render(addon, { configs })).namespace).toBe(want);
 });
 
+test("an instance of a class keeps its private fields when it is given values", async () => {
+  class Greeter {
+    name = "greeter";
+    values = {};
+    #greeting = "Hello";
+    manifests({ values }) {
+      return [configMap("greeting", { text: `${this.#greeting}, ${values.to}` })];
+    }
+  }
+  const rendered = await render(withSettings(new Greeter(), [["to", "you"]], () => {}));
+  expect(rendered.get(ConfigMap).data).toEqual({ text: "Hello, you" });
+});
+
 test("hosted mode splits the objects between the clusters", async () => {
   const rendered = await render(addon, { hostingCluster: "core" });
   expect(rendered.hosting.get(ConfigMap).data).toEqual({ installMode: "Hosted" });

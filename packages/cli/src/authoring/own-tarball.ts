@@ -8,7 +8,7 @@ import { createGzip } from "node:zlib";
 import { pack } from "tar-stream";
 import { packageManifest, packageRoot } from "../package-root.js";
 
-function* filesIn(root: string, path: string): Generator<string> {
+function* filesIn(root: string, path: string): Generator<string, void, void> {
   if (!existsSync(join(root, path))) return;
   if (!statSync(join(root, path)).isDirectory()) return yield path;
   for (const name of readdirSync(join(root, path)).sort()) yield* filesIn(root, `${path}/${name}`);

@@ -19,6 +19,9 @@ export async function printInstall(files: string[], flags: InstallFlags): Promis
   const addons = await loadAddonFiles(files);
   process.stdout.write(formatYaml(managerManifests({ addons, files, image, imagePullSecrets, namespace })));
   if (image === PLACEHOLDER) warn(`The image is the placeholder ${PLACEHOLDER}. Name yours with --image.`);
+  if (namespace !== undefined) {
+    warn(`The manager keeps earlier revisions in Secrets, so it may read and delete any Secret in "${namespace}".`);
+  }
   for (const { name } of addons.filter(({ registration }) => typeof registration === "function")) {
     warn(
       `The \`registration\` of "${name}" is a function, so its manager may grant any right. Declare it as data to narrow that.`,

@@ -23,7 +23,7 @@ export const readConfigs = (file: string, addon: AgentAddon): Manifest[] =>
 
 export function readCluster(file: string): ManagedCluster {
   const [cluster, ...others] = readObjects(file, "cluster file", (object) => {
-    if (object.kind === ManagedCluster.kind) return clusterOf(object as ManagedCluster);
+    if (object.kind === ManagedCluster.kind) return clusterOf(object);
     throw invalidInput(`This is a ${object.kind}, not a ManagedCluster. Give configs with --config-file.`);
   });
   if (cluster && others.length === 0) return cluster;
