@@ -110,18 +110,11 @@ describe("Update", () => {
     expect((await w.find(w.map("a"))).data).toEqual({ theirs: "2", other: "3" });
   });
 
-  test("a label or annotation written with a trailing hyphen is taken off, whoever set it", async (w) => {
-    const theirs = { labels: { old: "1", kept: "2" }, annotations: { note: "3" } };
-    const removals = { labels: { "old-": "" }, annotations: { "note-": "" } };
-    await w.create(w.map("a", undefined, theirs), { fieldManager: "kubectl" });
-    await w.deliver([w.map("a", undefined, removals), w.map("new", undefined, removals)]);
-    const tagsOf = async (name) => {
-      const { labels, annotations } = (await w.find(w.map(name))).metadata;
-      return { labels, annotations };
-    };
-    expect([await tagsOf("a"), await tagsOf("new")]).toEqual([{ labels: { kept: "2" } }, {}]);
-    await w.patch(w.map("a"), { metadata: theirs });
-    await eventually(async () => expect(await tagsOf("a")).toEqual({ labels: { kept: "2" } }));
+  test("a label or annotation written with a trailing hyphen never reaches the agent", async (w) => {
+    for (const field of ["labels", "annotations"]) {
+      const refused = w.post([w.map("a", undefined, { [field]: { "old-": "" } })]);
+      await expect(refused).rejects.toThrow(`metadata.${field}: Invalid value: "old-"`);
+    }
   });
 
   test("takes over from OCM's agent in place", async (w) => {

@@ -5,7 +5,6 @@ import { merge } from "../fields/merge.js";
 import { recordsOwning, withOwner } from "../ownership.js";
 import type { Target } from "../target.js";
 import { maintainedContent, maintainedMetadata, needsRecreation, storedForm } from "./kind-rules.js";
-import { unwantedKeys, withoutUnwanted } from "./removals.js";
 import { contentFields, digestOf, entriesOf, isWorkAgent, type Strategy, type Writing } from "./strategy.js";
 
 const fieldManager = WORK_FIELD_MANAGER;
@@ -23,7 +22,7 @@ function claiming(wanted: JsonObject, object: Manifest): ManagedFieldsEntry[] | 
 }
 
 export function createOnlyStrategy(target: Target): Strategy {
-  const manifest = withoutUnwanted(target.manifest, storedForm(target));
+  const manifest = storedForm(target);
   return {
     create({ client, live, owner, signal }) {
       const metadata = { ...manifest.metadata, ownerReferences: withOwner([], owner, target.owned) };
@@ -40,9 +39,8 @@ export function updateStrategy(target: Target): Strategy {
   const { kind } = target;
   const manifest = storedForm(target);
   const content = maintainedContent(target, manifest);
-  const cleaned = { ...target, manifest: withoutUnwanted(manifest, target.manifest) };
 
-  const wantedOf = (object: Manifest): JsonObject => ({ ...content, metadata: maintainedMetadata(cleaned, object) });
+  const wantedOf = (object: Manifest): JsonObject => ({ ...content, metadata: maintainedMetadata(target, object) });
 
   /** What another hub's works want is unknown here, so nothing is taken from an object that they share. */
   const isForeign = (object: Manifest, { hubHash }: Writing): boolean =>
@@ -59,7 +57,7 @@ export function updateStrategy(target: Target): Strategy {
     }) as Manifest;
     const ownerReferences = withOwner(object.metadata.ownerReferences, writing.owner, target.owned);
     const metadata = { ...next.metadata, ownerReferences, managedFields: claiming(wanted, object) };
-    return withoutUnwanted(manifest, { ...next, metadata });
+    return { ...next, metadata };
   }
 
   async function recreate(object: Manifest, next: Manifest, { client, live, signal }: Writing): Promise<Manifest> {
@@ -98,8 +96,7 @@ export function updateStrategy(target: Target): Strategy {
 
   function digest(object: Manifest, writing: Writing): string {
     const shared = writing.sharers.length > 0 || isForeign(object, writing);
-    const more = [shared, unwantedKeys(manifest, object)];
-    return digestOf(wantedOf(object), object, entriesOf(object).filter(isWorkAgent), more);
+    return digestOf(wantedOf(object), object, entriesOf(object).filter(isWorkAgent), shared);
   }
 
   return { ...createOnlyStrategy(target), maintain: { digest, update } };
