@@ -125,7 +125,10 @@ describe("a rollout", () => {
         const { message } = await t.clusterReaches(letter, "ManifestApplied", "ManifestWorkApplyFailed");
         expect(message).toContain("is to run version v1");
       }
-      await t.reaches("CompletedWithFailures", "2 of 4 clusters updated, 2 failed");
+      await t.reaches(
+        "Failed",
+        "2 of 4 clusters updated, 2 failed. 2 of 4 clusters failed, and the rollout allows none.",
+      );
     },
   );
 
