@@ -1,0 +1,16 @@
+/** What each scenario delivers: a Deployment and four ConfigMaps, about 3 kB in all. */
+export function workload(name, version, cluster) {
+  const labels = { app: name };
+  const containers = [{ name: "agent", image: `example.test/agent:${version}` }];
+  const spec = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers } } };
+  const data = { settings: `${version} ${cluster} `.padEnd(420, "-") };
+  return [
+    { apiVersion: "apps/v1", kind: "Deployment", metadata: { namespace: "default", name }, spec },
+    ...[..."abcd"].map((letter) => ({
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { namespace: "default", name: `${name}-${letter}` },
+      data,
+    })),
+  ];
+}

@@ -1,0 +1,58 @@
+// `npm run bench -- [SCENARIO...] [--size N] [--ocm FOLDER]`: times Spokewise, and OCM too if its programs are given.
+import { existsSync } from "node:fs";
+import { cpus, totalmem } from "node:os";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+
+const SCENARIOS = {
+  fanout: {
+    size: 500,
+    compared: true,
+    run: async (contender, size) => (await import("./fanout.js")).fanout(contender, size),
+  },
+  agent: {
+    size: 200,
+    compared: true,
+    run: async (contender, size) => (await import("./agent.js")).agent(contender, size),
+  },
+  code: { size: 500, run: async (contender, size) => (await import("./fanout.js")).fanout(contender, size, "code") },
+  helm: { size: 500, run: async (contender, size) => (await import("./fanout.js")).fanout(contender, size, "helm") },
+  dashboard: { size: 2000, run: async (_, size) => (await import("./dashboard.js")).dashboard(size) },
+  "start-up": { run: async () => (await import("./start-up.js")).startUp() },
+};
+
+function refuse(message) {
+  console.error(message);
+  process.exit(2);
+}
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { size: { type: "string" }, ocm: { type: "string" } },
+});
+const unknown = positionals.find((name) => !Object.hasOwn(SCENARIOS, name));
+if (unknown) refuse(`There is no scenario "${unknown}". Choose from: ${Object.keys(SCENARIOS).join(", ")}.`);
+if (!/^[1-9]\d*$/.test(values.size ?? "1")) refuse("--size must be a whole number above zero.");
+const lacking =
+  values.ocm && ["registration", "placement", "addon", "work"].find((name) => !existsSync(join(values.ocm, name)));
+if (lacking) refuse(`${values.ocm} has no program "${lacking}". Build it from cmd/${lacking} of OCM's repository.`);
+if (process.platform !== "linux") refuse("The benchmarks read /proc, so they need Linux.");
+
+await import("../scripts/set-up.js");
+const { ocm, spokewise } = await import("./contenders.js");
+console.log(
+  `${cpus().length} x ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`,
+);
+for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)) {
+  const { run, compared, size: usual } = SCENARIOS[name];
+  const size = usual && Number(values.size ?? usual);
+  const table = {};
+  for (const contender of compared && values.ocm ? [spokewise, ocm(values.ocm)] : [spokewise]) {
+    for (const [figure, value] of Object.entries(await run(contender, size))) {
+      table[figure] = { ...table[figure], [contender.name]: Number(value.toFixed(value < 100 ? 1 : 0)) };
+    }
+  }
+  console.log(`\n${name} ${size ?? ""}`);
+  console.table(table);
+}
+process.exit();

@@ -1,0 +1,49 @@
+// Each fault begins, lasts while some edits are made, and ends.
+import { setTimeout as sleep } from "node:timers/promises";
+
+const nothing = () => {};
+
+function crash({ services }, pick) {
+  const { name, kill, start } = pick(services);
+  return { name: `kill ${name}`, begin: kill, end: start };
+}
+
+export function cut({ wires }, pick) {
+  const wire = pick(wires);
+  return { name: `cut ${wire.name}`, begin: wire.cut, end: nothing };
+}
+
+function stall({ wires }, pick) {
+  const wire = pick(wires);
+  return { name: `stall ${wire.name}`, begin: wire.stall, end: nothing };
+}
+
+function outage({ clusters }, pick) {
+  const cluster = pick(clusters);
+  return { name: `kill the API server of ${cluster.name}`, begin: cluster.stopApiServer, end: cluster.startApiServer };
+}
+
+function freeze({ clusters }, pick) {
+  const cluster = pick(clusters);
+  return {
+    name: `freeze the API server of ${cluster.name}`,
+    begin: cluster.pauseApiServer,
+    end: cluster.resumeApiServer,
+  };
+}
+
+function amnesia({ clusters }, pick) {
+  const cluster = pick(clusters);
+  return { name: `expire the watch history of ${cluster.name}`, begin: cluster.expireWatchHistory, end: nothing };
+}
+
+export const FAULTS = [crash, crash, cut, stall, outage, freeze, amnesia];
+
+/** Strikes a few milliseconds into one edit, so that its writes are under way, and makes another edit meanwhile. */
+export async function strike(fault, edit, pick) {
+  const [delayMs, lastsMs] = [pick([0, 5, 20, 50, 150]), pick([0, 300, 1500])];
+  await edit();
+  await sleep(delayMs);
+  await fault.begin();
+  await Promise.all([edit(), sleep(lastsMs).then(fault.end)]);
+}
