@@ -14,6 +14,7 @@ export * from "./kinds/cluster.js";
 export * from "./kinds/placement.js";
 export * from "./kinds/work.js";
 export * from "./label-selector.js";
+export * from "./parse-selector.js";
 export * from "./names/addon.js";
 export * from "./names/cluster.js";
 export * from "./names/placement.js";

@@ -48,7 +48,8 @@ export async function runService<S extends Settings>(
 
   let unready = (): string[] => components.map(({ name }) => name);
   const probes = common.listen && (await listen(common.listen, () => unready()));
-  const supervisor = new Supervisor({ logger, metrics: probes?.metrics }).run(...components);
+  const watchSeconds = common["watch-timeout"] / 1000;
+  const supervisor = new Supervisor({ logger, metrics: probes?.metrics, watchSeconds }).run(...components);
   unready = () => supervisor.unready;
   onAbort(stopSignal(), () => {
     logger.info("stopping; a second signal exits at once");

@@ -13,6 +13,11 @@ export const COMMON_SETTINGS = {
     placeholder: "dir",
     description: "private folder in which each start records its settings",
   },
+  "watch-timeout": {
+    type: "duration",
+    default: "90s",
+    description: "renew each watch after about this long, which is how a silent connection is found",
+  },
   "log-level": {
     type: "text",
     placeholder: "level",

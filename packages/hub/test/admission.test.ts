@@ -329,6 +329,7 @@ const many = (count) => Array.from({ length: count }, (_, index) => configMap(`$
 test.each([
   ["a hundred manifests", work(many(100)), ALLOWED],
   ["a thousand manifests", work(many(1000)), ALLOWED],
+  ["one more", work(many(1001)), /at most 1000 manifests/],
   ["no manifest", work([]), /at least one/],
   ["a manifest without a name", work([configMap(undefined)]), /metadata.name/],
   ["a generated name", work([configMap("a", { generateName: "a-" })]), /generateName/],

@@ -42,6 +42,8 @@ export interface ClientOptions {
   metrics?: Metrics;
   /** Its first word is also the default field manager. */
   userAgent?: string;
+  /** The least time that one watch lasts; 90 by default. A connection that falls silent is noticed when that is over. */
+  watchSeconds?: number;
 }
 
 export interface Page<T> {
@@ -62,15 +64,17 @@ export class KubeClient {
   readonly discovery: Discovery;
   readonly #transport: Transport;
   readonly #clock: Clock;
+  readonly #watchSeconds: number;
   readonly #writes = new Subject<KubeObject>();
   /** Each object as the server stored it after a write through this client. Informers use it to never lag behind us. */
   readonly writes$: Observable<KubeObject> = this.#writes.asObservable();
 
   constructor(
     readonly config: ConnectionConfig,
-    { clock = systemClock, metrics = noMetrics, userAgent = "spokewise" }: ClientOptions = {},
+    { clock = systemClock, metrics = noMetrics, userAgent = "spokewise", watchSeconds = 90 }: ClientOptions = {},
   ) {
     this.#clock = clock;
+    this.#watchSeconds = watchSeconds;
     this.#transport = new Transport(config, { clock, metrics, userAgent });
     this.discovery = new Discovery(this.#transport);
   }
@@ -117,6 +121,11 @@ export class KubeClient {
   /** One watch request. An informer keeps watching, which is nearly always what you want. */
   watch<T extends KubeObject>(kind: Kind<T>, options: WatchOptions): Observable<WatchEvent<T>> {
     return watch(this.#transport, kind, options);
+  }
+
+  /** @internal Spread out, so that a fleet that connected together does not reconnect together. */
+  nextWatchSeconds(least = this.#watchSeconds): number {
+    return Math.max(1, Math.round(least * (1 + Math.random() / 2)));
   }
 
   async create<T extends KubeObject>(kind: Kind<T>, object: Draft<NoInfer<T>>, options: WriteOptions = {}): Promise<T> {

@@ -22,6 +22,10 @@ export function prometheusMetrics(registry: Registry): Metrics {
     ...metric("reconcile_seconds", "Duration of reconciles.", "controller"),
     buckets,
   });
+  const convergeTime = new Histogram({
+    ...metric("converge_seconds", "Time from a change until all that it called for was done.", "controller"),
+    buckets: [...buckets, 300, 1800],
+  });
   const depth = new Gauge(metric("queue_depth", "Keys that wait for a free worker.", "controller"));
   const restarts = new Counter(metric("watch_restarts_total", "Watches that broke or expired.", "resource", "cause"));
 
@@ -34,6 +38,7 @@ export function prometheusMetrics(registry: Registry): Metrics {
       reconciles.inc({ controller, outcome });
       reconcileTime.observe({ controller }, seconds);
     },
+    converged: (controller, seconds) => convergeTime.observe({ controller }, seconds),
     queueDepth: (controller, value) => depth.set({ controller }, value),
     watchRestart: (resource, cause) => restarts.inc({ resource, cause }),
   };

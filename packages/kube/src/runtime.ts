@@ -16,12 +16,19 @@ export interface RuntimeOptions {
   clock?: Clock;
   metrics?: Metrics;
   userAgent?: string;
+  /** The least time that one watch lasts; 90 by default. */
+  watchSeconds?: number;
 }
 
 /** A client and its caches. Nothing is sent until they are used. When done, call `closeRuntime`. */
 export function createRuntime(config: ConnectionConfig, options: RuntimeOptions = {}): Runtime {
-  const { logger = createLogger(), clock = systemClock, metrics = noMetrics, userAgent } = options;
-  const context = { client: new KubeClient(config, { clock, metrics, userAgent }), logger, clock, metrics };
+  const { logger = createLogger(), clock = systemClock, metrics = noMetrics, userAgent, watchSeconds } = options;
+  const context = {
+    client: new KubeClient(config, { clock, metrics, userAgent, watchSeconds }),
+    logger,
+    clock,
+    metrics,
+  };
   return { ...context, informers: new Informers(context) };
 }
 

@@ -38,6 +38,9 @@ export function addonController(parts: ManagerParts): Controller {
       ...keysFor(hub.addons.list(name)),
       ...reconciler.guests.of(name),
     ]),
+    hub.shard.served$.pipe(mergeMap((cluster) => keysFor(hub.addons.list(cluster)))),
+    // While an addon was not here, its works may have outlived their ManagedClusterAddOn.
+    addons.changes$.pipe(mergeMap(() => hub.works.list().flatMap((work) => addonKeyOf(work) ?? []))),
     definitions$,
     configs.changes$.pipe(mergeMap((topic) => keysFor(byConfig.get(topic)))),
     history.loaded$.pipe(mergeMap((name) => keysFor(byName.get(name)))),
@@ -56,7 +59,7 @@ export function addonController(parts: ManagerParts): Controller {
       watched$.pipe(filter((key) => addons.get(parseKey(key).name) !== undefined)),
       ordered$.pipe(tap((key) => renders.outdate(key))),
       hub.works.changes$.pipe(
-        tap(({ type, object }) => type === "deleted" && writer.forget(object)),
+        tap((change) => writer.observe(change)),
         ignoreElements(),
       ),
     ),

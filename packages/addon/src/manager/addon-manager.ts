@@ -74,8 +74,8 @@ export class BaseAddonManager {
     const runtime = open();
     const stopping = new AbortController();
     const { signal } = stopping;
-    const { leaderElection, renderTimeoutSeconds } = this.options;
-    const settings = { leaderElection, renderTimeoutSeconds, fixed: caches === "own" };
+    const { leaderElection, renderTimeoutSeconds, shardSelector } = this.options;
+    const settings = { leaderElection, renderTimeoutSeconds, shardSelector, fixed: caches === "own" };
     this.#config = runtime.client.config;
 
     const started = abortable(prepareManager(runtime, this.#addons, settings), signal).then(async (run) => {

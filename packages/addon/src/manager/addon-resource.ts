@@ -8,7 +8,7 @@ import {
   type KubeObject,
   type ObjectRef,
 } from "@spokewise/api";
-import type { Change, Index, Informer, KubeClient, Runtime, Selection, WriteOptions } from "@spokewise/kube";
+import type { Change, Index, Informer, KubeClient, Runtime, Selection, Within, WriteOptions } from "@spokewise/kube";
 
 /** One of the two addon kinds, cached and written in whichever version the hub serves, but always seen as v1beta1. */
 export class AddonResource<T extends KubeObject> {
@@ -32,13 +32,21 @@ export class AddonResource<T extends KubeObject> {
   static async open<T extends KubeObject>(
     { client, informers }: Runtime,
     kind: Kind<T>,
-    selection?: Selection,
+    selection?: Selection & { within?: Within },
   ): Promise<AddonResource<T>> {
     const served =
       (await client.discovery.findKind(kind.apiVersion, kind.kind)) ??
       (await client.discovery.findKind(`${ADDON_GROUP}/v1alpha1`, kind.kind));
     // If neither is served, starting the informer says so.
     return new AddonResource(client, kind, informers.of<KubeObject>(served ?? kind, selection));
+  }
+
+  get covered$(): Observable<string> {
+    return this.informer.covered$;
+  }
+
+  covers(cluster: string): boolean {
+    return this.informer.covers(cluster);
   }
 
   get(ref: ObjectRef): T | undefined {

@@ -1,4 +1,4 @@
-import { filter, map, merge, mergeMap, tap } from "rxjs";
+import { filter, map, merge, mergeMap, tap, type BehaviorSubject } from "rxjs";
 import {
   ClusterManagementAddOn,
   DECLARATION_ANNOTATION,
@@ -49,8 +49,15 @@ function hashed(
   };
 }
 
-/** Creates each addon's ClusterManagementAddOn if `create` is set, and keeps its declaration and config hashes. */
-export function definitionController({ hub, addons, configs, history }: ManagerParts, create: boolean): Controller {
+/**
+ * Creates each addon's ClusterManagementAddOn if `create` is set, and keeps its declaration and config hashes.
+ * While `declares$` is false that is another shard's job, and this one only remembers the configs.
+ */
+export function definitionController(
+  { hub, addons, configs, history }: ManagerParts,
+  create: boolean,
+  declares$: BehaviorSubject<boolean>,
+): Controller {
   const byConfig = hub.definitions.index("config", (definition) =>
     desiredConfigs(definitionReferences(definition)).flatMap(topicsOf),
   );
@@ -81,6 +88,7 @@ export function definitionController({ hub, addons, configs, history }: ManagerP
     keys$: merge(
       asked$.pipe(tap((name) => create && addons.get(name) && wanted.add(name))),
       hub.definitions.changes$.pipe(map(({ object }) => object.metadata.name)),
+      declares$.pipe(mergeMap(() => addons.list().map(({ name }) => name))),
       configs.changes$.pipe(mergeMap((topic) => byConfig.get(topic).map(({ metadata }) => metadata.name))),
     ),
     async reconcile(name, { signal }) {
@@ -91,7 +99,7 @@ export function definitionController({ hub, addons, configs, history }: ManagerP
       wanted.delete(name);
       if (!agent || !definition || isDeleting(definition)) return history.forget(name);
       // Only a hub that keeps a record reads the declaration. The write brings this addon round again.
-      const declared = recordOf(definition) ? declaring(definition, agent) : definition;
+      const declared = declares$.value && recordOf(definition) ? declaring(definition, agent) : definition;
       if (declared !== definition) return void (await hub.definitions.update(definition, declared, { signal }));
 
       const kinds = configKindsOf(agent);
@@ -102,6 +110,7 @@ export function definitionController({ hub, addons, configs, history }: ManagerP
         .filter((config) => taken.includes(typeKey(config)))
         .flatMap((config) => configs.live(config) ?? []);
       const failure = await history.keep(next, contents, signal).catch((error: unknown) => complain(name, error));
+      if (!declares$.value) return failure ?? void history.trim(next);
       const stored = await hub.definitions
         .update(definition, next, { subresource: "status", signal })
         .catch(ignoreNotFound);

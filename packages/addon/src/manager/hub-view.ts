@@ -5,10 +5,12 @@ import {
   ManagedCluster,
   ManagedClusterAddOn,
   ManifestWork,
+  type LabelSelector,
 } from "@spokewise/api";
 import type { Index, Informer, Runtime } from "@spokewise/kube";
 import { addonKeyOf } from "../works/names.js";
 import { AddonResource } from "./addon-resource.js";
+import { shardClusters, shardOf, WHOLE_FLEET, type Shard } from "./shard.js";
 
 /** The hub as a manager sees it. */
 export interface HubView extends Runtime {
@@ -18,22 +20,35 @@ export interface HubView extends Runtime {
   works: Informer<ManifestWork>;
   /** By the key of their ManagedClusterAddOn. */
   worksByAddon: Index<ManifestWork>;
+  shard: Shard;
 }
 
-/** Asks for the caches, without starting them. With `only`, they leave out what belongs to other addons. */
-export async function openHubView(runtime: Runtime, only: readonly string[] = []): Promise<HubView> {
+export interface HubSelection {
+  /** Leaves out what belongs to other addons. */
+  only?: readonly string[];
+  /** Leaves out what belongs to other clusters. */
+  shard?: LabelSelector;
+  /** An agent may be hosted on a cluster of another shard, so then all clusters and works are cached. */
+  hosted?: boolean;
+}
+
+/** Asks for the caches, without starting them. */
+export async function openHubView(runtime: Runtime, { only = [], shard, hosted }: HubSelection): Promise<HubView> {
   const { informers } = runtime;
   const byName = only.length === 1 ? { name: only[0] } : {};
   const labelSelector =
     only.length > 0
       ? { matchExpressions: [{ key: ADDON_NAME_LABEL, operator: "In", values: [...only] }] }
       : hasLabel(ADDON_NAME_LABEL);
-  const works = informers.of(ManifestWork, { labelSelector });
+  const within = shard && { owners: shardClusters(informers, shard) };
+  const works = informers.of(ManifestWork, { labelSelector, within: hosted ? undefined : within });
+  const addons = await AddonResource.open(runtime, ManagedClusterAddOn, { ...byName, within });
   return {
     ...runtime,
-    clusters: informers.of(ManagedCluster),
+    clusters: informers.of(ManagedCluster, { labelSelector: hosted ? undefined : shard }),
     definitions: await AddonResource.open(runtime, ClusterManagementAddOn, byName),
-    addons: await AddonResource.open(runtime, ManagedClusterAddOn, byName),
+    addons,
+    shard: within ? shardOf(within.owners, [addons, works]) : WHOLE_FLEET,
     works,
     worksByAddon: works.index("addon", (work) => [addonKeyOf(work) ?? []].flat()),
   };

@@ -41,7 +41,8 @@ export class Reconciler {
   async reconcile(key: string, signal: AbortSignal): Promise<ReconcileResult | void> {
     const { hub, addons, renders, writer } = this.parts;
     const ref = parseKey(key);
-    const [agent, addon] = [addons.get(ref.name), hub.addons.get(ref)];
+    const agent = hub.shard.serves(ref.namespace ?? "") ? addons.get(ref.name) : undefined;
+    const addon = hub.addons.get(ref);
     if (!agent || !addon) {
       this.#heldSince.delete(key);
       this.guests.set(key, undefined);

@@ -14,11 +14,14 @@ import { configKindsOf } from "../configs/kinds.js";
 import { registrationRules, type ScopedRule } from "../registration/rules.js";
 import { HISTORY_RULES } from "../releases/vault.js";
 import { managerLease } from "./run-manager.js";
+import { shardSuffix } from "./shard.js";
 
 const WATCH = ["list", "watch"];
 
 /** The rights on the hub of a manager that runs these addons in `namespace`. */
-export function managerRules(addons: readonly AgentAddon[], namespace: string): ScopedRule[] {
+export function managerRules(addons: readonly AgentAddon[], namespace: string, shardSelector?: string): ScopedRule[] {
+  const lease = managerLease({ namespace }, addons).name;
+  const leases = shardSelector === undefined ? [lease] : [lease, lease + shardSuffix(shardSelector)];
   const names = addons.map(({ name }) => name);
   const addonKinds = [ClusterManagementAddOn.plural, ManagedClusterAddOn.plural];
   const statuses = addonKinds.map((plural) => `${plural}/status`);
@@ -37,7 +40,7 @@ export function managerRules(addons: readonly AgentAddon[], namespace: string): 
   ];
   const atHome = [
     allow(Lease.group, [Lease.plural], ["create"]),
-    allow(Lease.group, [Lease.plural], ["get", "update"], [managerLease({ namespace }, addons).name]),
+    allow(Lease.group, [Lease.plural], ["get", "update"], leases),
     ...HISTORY_RULES,
   ];
   const rules = [

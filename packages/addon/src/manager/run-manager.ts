@@ -1,6 +1,8 @@
-import { isRecord, type ObjectRef } from "@spokewise/api";
+import { BehaviorSubject } from "rxjs";
+import { isRecord, parseSelector, type ObjectRef } from "@spokewise/api";
 import {
   runControllers,
+  whenAborted,
   whileLeader,
   withRuntime,
   type Component,
@@ -18,6 +20,7 @@ import { AddonSet } from "./addon-set.js";
 import { definitionController } from "./definition-controller.js";
 import { openHubView } from "./hub-view.js";
 import { Renders } from "./renders.js";
+import { shardSuffix } from "./shard.js";
 
 export interface ManagerSettings {
   /**
@@ -27,6 +30,8 @@ export interface ManagerSettings {
   leaderElection?: boolean | Partial<ObjectRef>;
   /** How long one render may take; 30 by default. */
   renderTimeoutSeconds?: number;
+  /** A label selector such as `region=eu`. The manager serves only those clusters, and leaves the rest to others. */
+  shardSelector?: string;
 }
 
 export interface ManagerOptions extends ManagerSettings {
@@ -60,8 +65,23 @@ export async function prepareManager(
   options: ManagerOptions = {},
 ): Promise<(signal: AbortSignal) => Promise<void>> {
   const { leaderElection = true, renderTimeoutSeconds = RENDER_TIMEOUT_SECONDS, createDefinitions = true } = options;
-  const hub = await openHubView(runtime, options.fixed ? addons.list().map(({ name }) => name) : undefined);
+  const { shardSelector } = options;
+  const hub = await openHubView(runtime, {
+    only: options.fixed ? addons.list().map(({ name }) => name) : undefined,
+    shard: shardSelector === undefined ? undefined : parseSelector(shardSelector),
+    hosted: addons.list().some(({ hosted }) => hosted),
+  });
   const lease = managerLease(runtime.client.config, addons.list(), isRecord(leaderElection) ? leaderElection : {});
+
+  // Shards that are being upgraded disagree about an addon's version, so one of them is elected to declare it.
+  const elected = leaderElection !== false && shardSelector !== undefined;
+  const declares$ = new BehaviorSubject(!elected);
+
+  async function declare(term: AbortSignal): Promise<void> {
+    declares$.next(true);
+    await whenAborted(term);
+    declares$.next(false);
+  }
 
   async function lead(signal: AbortSignal): Promise<void> {
     const parts = {
@@ -71,12 +91,16 @@ export async function prepareManager(
       history: new History(runtime, options.historyNamespace ?? lease.namespace),
       registrar: new Registrar(hub, addons, options.fixed),
       renders: new Renders(runtime, renderTimeoutSeconds * 1000),
-      writer: new WorkWriter(runtime.client, hub.works),
+      writer: new WorkWriter(runtime, hub.works),
     };
     try {
       await runControllers(
         runtime,
-        [definitionController(parts, createDefinitions), addonController(parts), registrationController(parts)],
+        [
+          definitionController(parts, createDefinitions, declares$),
+          addonController(parts),
+          registrationController(parts),
+        ],
         signal,
       );
     } finally {
@@ -87,7 +111,11 @@ export async function prepareManager(
   }
 
   if (!leaderElection) return lead;
-  return (signal) => whileLeader(runtime, { lease, signal }, lead);
+  if (!elected) return (signal) => whileLeader(runtime, { lease, signal }, lead);
+  const own = { ...lease, name: lease.name + shardSuffix(shardSelector) };
+  const leadShard = async (signal: AbortSignal): Promise<void> =>
+    void (await Promise.all([lead(signal), whileLeader(runtime, { lease, signal }, declare)]));
+  return (signal) => whileLeader(runtime, { lease: own, signal }, leadShard);
 }
 
 export interface ManagerComponentOptions extends Omit<ManagerOptions, "fixed"> {

@@ -8,7 +8,8 @@ import {
   type KubeObject,
   type LabelSelector,
 } from "@spokewise/api";
-import { keysOf, type Index, type Informer, type Informers } from "@spokewise/kube";
+import { keysOf, type Index, type Informer, type Within } from "@spokewise/kube";
+import type { HubView } from "../manager/hub-view.js";
 import { GRANT_KINDS, type Grant } from "./grants.js";
 
 /** The objects of one kind that belong to installations, which two labels name. */
@@ -46,8 +47,9 @@ export class RegistrationCaches {
   readonly #failures = new Map<object, Error>();
 
   /** With `only`, other addons' objects are left out. */
-  constructor(informers: Informers, only: readonly string[] | undefined, stopped$: Observable<void>) {
-    const selection = (label: string): { labelSelector: LabelSelector } => ({
+  constructor({ informers, shard }: HubView, only: readonly string[] | undefined, stopped$: Observable<void>) {
+    const selection = (label: string): { labelSelector: LabelSelector; within?: Within } => ({
+      within: shard.within(label),
       labelSelector: selectorFor(label, only),
     });
     this.requests = cacheOf(informers.of(CertificateSigningRequest, selection(CLUSTER_NAME_LABEL)), CLUSTER_NAME_LABEL);

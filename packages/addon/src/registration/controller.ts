@@ -72,6 +72,7 @@ export function registrationController({ hub, addons, registrar }: ManagerParts)
     ),
     async reconcile(key, { signal }) {
       const { namespace = "", name } = parseKey(key);
+      if (!hub.shard.serves(namespace)) return;
       const addon = hub.addons.get({ namespace, name });
       if (!addon) return sweep(key, signal);
       const [cluster, entitlement] = [hub.clusters.get({ name: namespace }), registrar.entitlement(key)];

@@ -89,7 +89,7 @@ export class Registrar {
 
   get caches(): RegistrationCaches {
     const registering = (): string[] => this.addons.list().flatMap((each) => (each.registration ? each.name : []));
-    this.#caches ??= new RegistrationCaches(this.hub.informers, this.fixed ? registering() : undefined, this.#stopped);
+    this.#caches ??= new RegistrationCaches(this.hub, this.fixed ? registering() : undefined, this.#stopped);
     return this.#caches;
   }
 

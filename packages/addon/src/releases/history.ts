@@ -67,7 +67,14 @@ export class History {
     }
   }
 
-  /** Deletes what belongs to no release that the definition remembers. */
+  /** Forgets the configs that belong to no release that the definition remembers. */
+  trim(definition: ClusterManagementAddOn): void {
+    const needed = new Set(rememberedBy(definition).flat());
+    const configs = this.#memories.get(definition.metadata.name)?.configs;
+    for (const pin of configs?.keys() ?? []) if (!needed.has(pin)) configs?.delete(pin);
+  }
+
+  /** Also deletes from the hub what belongs to no such release. */
   async prune(definition: ClusterManagementAddOn, signal: AbortSignal): Promise<void> {
     const memory = this.#memories.get(definition.metadata.name);
     const releases = rememberedBy(definition);
@@ -76,7 +83,7 @@ export class History {
     const isNeeded = (pins: readonly string[]): boolean =>
       releases.some((release) => pins.every((pin) => release.includes(pin)));
     const vault = this.vault(definition, signal);
-    for (const pin of memory.configs.keys()) if (!isNeeded([pin])) memory.configs.delete(pin);
+    this.trim(definition);
     for (const { name, pins } of await vault.list()) if (!isNeeded(pins)) await vault.delete(name);
     memory.prunedFor = state;
   }

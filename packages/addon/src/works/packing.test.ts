@@ -81,8 +81,13 @@ test.each([
 });
 
 test("characters that Go escapes count at their escaped size", () => {
-  const bytes = (key) => itemOf(configMap("a", { key })).bytes;
+  const bytes = (key) => itemOf(configMap("a", { key, padding: "x".repeat(600) })).bytes;
   expect(bytes("<&>") - bytes("abc")).toBe(15);
+});
+
+test("tiny objects are spread over works, so that the status of each still fits", () => {
+  const items = Array.from({ length: 2000 }, (_, index) => itemOf(configMap(`m${index}`, {})));
+  expect(pack([], items).works.map(({ manifests }) => manifests.length)).toEqual([800, 800, 400]);
 });
 
 test("however objects grow and agents lag, works fit, nothing wanted is dropped, and the render arrives", () => {

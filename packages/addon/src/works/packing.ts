@@ -8,6 +8,8 @@ export const WORK_LIMIT_BYTES = 512_000;
 /** Works are filled only this far, which leaves their objects room to grow. */
 export const WORK_BUDGET_BYTES = 409_600;
 const FRAMING_BYTES = 16;
+/** Each object also takes room in the status, so however small they are, a work holds no more than a thousand. */
+const LEAST_BYTES = 512;
 
 export interface Item {
   identity: string;
@@ -19,7 +21,8 @@ export interface Item {
 export function itemOf(manifest: Manifest): Item {
   const json = JSON.stringify(manifest);
   const escaped = json.match(/[<>&\u2028\u2029]/g)?.length ?? 0;
-  return { identity: identityOf(manifest), manifest, bytes: Buffer.byteLength(json) + 5 * escaped + FRAMING_BYTES };
+  const bytes = Math.max(LEAST_BYTES, Buffer.byteLength(json) + 5 * escaped + FRAMING_BYTES);
+  return { identity: identityOf(manifest), manifest, bytes };
 }
 
 export interface Packed {

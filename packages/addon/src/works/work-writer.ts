@@ -8,9 +8,13 @@ import {
   ManifestWork,
   specHash,
   SpokewiseError,
+  WORK_APPLIED,
   type ObjectMeta,
 } from "@spokewise/api";
-import { ignoreExisting, ignoreNotFound, type Informer, type KubeClient } from "@spokewise/kube";
+import { ignoreExisting, ignoreNotFound, type Change, type Informer, type Runtime } from "@spokewise/kube";
+import { currentCondition } from "./reports.js";
+
+const isApplied = (work: ManifestWork): boolean => currentCondition(work, WORK_APPLIED)?.status === "True";
 
 /** Ours are set, and what other tools have added stays. */
 function metadataFor(current: ObjectMeta, wanted: ObjectMeta): Partial<ObjectMeta> {
@@ -27,8 +31,11 @@ export class WorkWriter {
   /** Works whose spec the hub stored differently from how we sent it, as with defaults, and what we had sent. */
   readonly #restated = new Map<string, string>();
 
+  /** When each work that its cluster has yet to apply was first written. */
+  readonly #sentAt = new Map<string, number>();
+
   constructor(
-    private readonly client: KubeClient,
+    private readonly runtime: Pick<Runtime, "client" | "clock" | "metrics">,
     private readonly works: Informer<ManifestWork>,
   ) {}
 
@@ -38,18 +45,27 @@ export class WorkWriter {
     const updated = cached && (await this.#update(cached, wanted, signal).catch(ignoreNotFound));
     const stored = updated ?? (await this.#create(wanted, signal));
     if (stored === cached) return;
-    if (jsonEqual(stored.spec, wanted.spec)) this.forget(stored);
-    else this.#restated.set(keyOf(stored.metadata), this.#pairing(stored, wanted));
+    const key = keyOf(stored.metadata);
+    if (!isApplied(stored) && !this.#sentAt.has(key)) this.#sentAt.set(key, this.runtime.clock.now());
+    if (jsonEqual(stored.spec, wanted.spec)) this.#restated.delete(key);
+    else this.#restated.set(key, this.#pairing(stored, wanted));
   }
 
   async remove(work: ManifestWork, signal: AbortSignal): Promise<void> {
     if (isDeleting(work)) return;
     const preconditions = { uid: work.metadata.uid };
-    await this.client.delete(ManifestWork, work.metadata, { preconditions, signal }).catch(ignoreNotFound);
+    await this.runtime.client.delete(ManifestWork, work.metadata, { preconditions, signal }).catch(ignoreNotFound);
   }
 
-  forget({ metadata }: ManifestWork): void {
-    this.#restated.delete(keyOf(metadata));
+  /** Call it with every change to a work. */
+  observe({ type, object }: Change<ManifestWork>): void {
+    const { clock, metrics } = this.runtime;
+    const key = keyOf(object.metadata);
+    const sentAt = this.#sentAt.get(key);
+    if (type === "deleted") this.#restated.delete(key);
+    else if (sentAt === undefined || !isApplied(object)) return;
+    else metrics.converged("addon-delivery", (clock.now() - sentAt) / 1000);
+    this.#sentAt.delete(key);
   }
 
   #pairing({ metadata }: ManifestWork, wanted: ManifestWork): string {
@@ -57,10 +73,10 @@ export class WorkWriter {
   }
 
   async #create(wanted: ManifestWork, signal: AbortSignal): Promise<ManifestWork> {
-    const created = await this.client.create(ManifestWork, wanted, { signal }).catch(ignoreExisting);
+    const created = await this.runtime.client.create(ManifestWork, wanted, { signal }).catch(ignoreExisting);
     if (created) return created;
     // A work that has lost its label is not in the cache.
-    const existing = await this.client.get(ManifestWork, wanted.metadata, { signal });
+    const existing = await this.runtime.client.get(ManifestWork, wanted.metadata, { signal });
     const owner = existing.metadata.labels?.[ADDON_NAME_LABEL];
     if (!owner || owner === wanted.metadata.labels?.[ADDON_NAME_LABEL]) return this.#update(existing, wanted, signal);
     throw new SpokewiseError(
@@ -82,6 +98,6 @@ export class WorkWriter {
     const same = jsonEqual(current.spec, wanted.spec) || (restated && restated === this.#pairing(current, wanted));
     if (!same) patch.push({ op: "add", path: "/spec", value: wanted.spec });
     if (patch.length === 0) return current;
-    return this.client.patch(ManifestWork, current.metadata, patch, { type: "json", signal });
+    return this.runtime.client.patch(ManifestWork, current.metadata, patch, { type: "json", signal });
   }
 }

@@ -8,16 +8,19 @@ export interface InstallFlags {
   image?: string;
   imagePullSecret?: string[];
   namespace?: string;
+  shardSelector?: string;
 }
 
 /** Under a reserved domain, so that a forgotten override pulls nobody's image. */
 const PLACEHOLDER = "registry.invalid/manager";
 
 export async function printInstall(files: string[], flags: InstallFlags): Promise<void> {
-  const { image = PLACEHOLDER, imagePullSecret: imagePullSecrets, namespace } = flags;
+  const { image = PLACEHOLDER, imagePullSecret: imagePullSecrets, namespace, shardSelector } = flags;
   logToStderr();
   const addons = await loadAddonFiles(files);
-  process.stdout.write(formatYaml(managerManifests({ addons, files, image, imagePullSecrets, namespace })));
+  process.stdout.write(
+    formatYaml(managerManifests({ addons, files, image, imagePullSecrets, namespace, shardSelector })),
+  );
   if (image === PLACEHOLDER) warn(`The image is the placeholder ${PLACEHOLDER}. Name yours with --image.`);
   if (namespace !== undefined) {
     warn(`The manager keeps earlier revisions in Secrets, so it may read and delete any Secret in "${namespace}".`);

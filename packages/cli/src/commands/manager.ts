@@ -10,6 +10,12 @@ export function managerCommand(): Command {
     settings: {
       "leader-election": LEADER_ELECTION,
       "render-timeout": { type: "duration", default: "30s", description: "how long one cluster's render may take" },
+      "shard-selector": {
+        type: "text",
+        placeholder: "selector",
+        description:
+          "serve only the clusters with these labels, such as region=eu, and leave the rest to other managers",
+      },
     },
     async instead(command) {
       const flags = command.opts<InstallFlags>();
@@ -27,11 +33,12 @@ export function managerCommand(): Command {
       const settings = {
         leaderElection: values["leader-election"],
         renderTimeoutSeconds: values["render-timeout"] / 1000,
+        shardSelector: values["shard-selector"],
       };
       return [managerComponent({ connection, addons: await loadAddonFiles(args), ...settings })];
     },
   }).argument("<addon-file...>", "modules whose default export is an addon or a list of them");
-  const settings = command.options.map((option) => option.attributeName());
+  const settings = command.options.map((option) => option.attributeName()).filter((name) => name !== "shardSelector");
   return command
     .optionsGroup("Installing on a hub:")
     .addOption(

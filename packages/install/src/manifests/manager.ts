@@ -1,5 +1,6 @@
 import type { AgentAddon } from "@spokewise/addon";
 import { managerRules } from "@spokewise/addon/manager/rules";
+import { shardSuffix } from "@spokewise/addon/manager/shard";
 import { isDnsLabel, Namespace, specHash, SpokewiseError, type KubeObject, type PolicyRule } from "@spokewise/api";
 import { installed } from "./object.js";
 import { grantIn, serviceAccount } from "./rbac.js";
@@ -11,6 +12,7 @@ export interface ManagerInstallation extends ImageOptions {
   files: readonly string[];
   /** One that exists. By default the manager gets a namespace of its own. */
   namespace?: string;
+  shardSelector?: string;
 }
 
 /** Also a namespace's name and a label's value, so it has no dots and at most 63 characters. */
@@ -20,9 +22,19 @@ function managerName(addon: string): string {
 }
 
 /** What runs these addons on a hub, in the order in which to apply it. */
-export function managerManifests({ addons, files, namespace: chosen, ...image }: ManagerInstallation): KubeObject[] {
+export function managerManifests({
+  addons,
+  files,
+  namespace: chosen,
+  shardSelector,
+  ...image
+}: ManagerInstallation): KubeObject[] {
   const name = managerName(addons[0]?.name ?? "none");
-  const ref = { namespace: chosen ?? name, name };
+  // Shards share a namespace, since that holds the addon's history and the Lease that they all contend for.
+  const sharded = shardSelector !== undefined;
+  const own = sharded ? managerName(`${addons[0]?.name}${shardSuffix(shardSelector)}`) : name;
+  const ref = { namespace: chosen ?? name, name: own };
+  const args: [string, ...string[]] = ["manager", ...(sharded ? [`--shard-selector=${shardSelector}`] : []), ...files];
   if (!isDnsLabel(ref.namespace)) {
     const message = `"${ref.namespace}" cannot name a namespace. Use up to 63 lower-case letters, digits and dashes.`;
     throw new SpokewiseError("INVALID_NAMESPACE", message, { terminal: true });
@@ -30,7 +42,7 @@ export function managerManifests({ addons, files, namespace: chosen, ...image }:
   if (!/^\S+$/.test(image.image)) {
     throw new SpokewiseError("IMAGE_INVALID", `"${image.image}" is not an image. Write it as REGISTRY/NAME:TAG.`);
   }
-  const rules = managerRules(addons, ref.namespace);
+  const rules = managerRules(addons, ref.namespace, shardSelector);
   const rulesIn = (namespace?: string): PolicyRule[] =>
     rules.filter((scoped) => scoped.namespace === namespace).map(({ rule }) => rule);
   const elsewhere = new Set(rules.flatMap(({ namespace }) => namespace ?? []).filter((each) => each !== ref.namespace));
@@ -39,6 +51,6 @@ export function managerManifests({ addons, files, namespace: chosen, ...image }:
     ...(chosen ? [] : [installed(Namespace, { name }, {})]),
     ...serviceAccount(ref, { everywhere: rulesIn(), atHome: rulesIn(ref.namespace) }),
     ...[...elsewhere].flatMap((namespace) => grantIn(namespace, ref, rulesIn(namespace))),
-    deployment({ ...image, ref, args: ["manager", ...files], memory: "128Mi", replicas: 1 }),
+    deployment({ ...image, ref, args, memory: "128Mi", replicas: 1 }),
   ];
 }

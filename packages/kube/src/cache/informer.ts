@@ -1,4 +1,4 @@
-import { defer, filter, firstValueFrom, merge, Subject, takeUntil, type Observable } from "rxjs";
+import { defer, EMPTY, filter, firstValueFrom, merge, Subject, takeUntil, type Observable } from "rxjs";
 import { keyOf, matchesSelector, SpokewiseError, type Kind, type KubeObject, type ObjectRef } from "@spokewise/api";
 import { abortable } from "../abort.js";
 import { backoffMs } from "../backoff.js";
@@ -8,6 +8,7 @@ import { KubeApiError } from "../http/api-error.js";
 import type { Selection } from "../http/paths.js";
 import type { Logger } from "../logger.js";
 import type { Metrics } from "../metrics.js";
+import { Scope, type Within } from "./scope.js";
 import { Store, type Change, type Index } from "./store.js";
 
 export interface InformerContext {
@@ -22,11 +23,11 @@ export interface InformerOptions<T> extends Selection {
   keepManagedFields?: boolean;
   /** Trims each object before it is cached. It must keep the name, namespace, UID and resourceVersion. */
   transform?: (object: T) => T;
-  /** The least time that one watch request lasts, which bounds how long a silent connection goes unnoticed. */
+  /** In place of the client's. */
   watchSeconds?: number;
+  within?: Within;
 }
 
-const WATCH_SECONDS = 90;
 const RETRY = { firstMs: 200, maxMs: 10_000 };
 /** A watch that lasted this long was a working one, however it ended. */
 const HEALTHY_MS = 1000;
@@ -44,6 +45,7 @@ export class Informer<T extends KubeObject> {
   readonly #attempts = new Subject<Error | undefined>();
   readonly #stopped = new AbortController();
   readonly #stopped$ = new Subject<void>();
+  readonly #scope?: Scope<T>;
   #started = false;
   #synced = false;
   /** From when the cache counts as following the server. After a failure, a new watch must first prove itself. */
@@ -60,11 +62,23 @@ export class Informer<T extends KubeObject> {
   /** Each failed attempt to list or watch. The informer tries again by itself. */
   readonly errors$: Observable<Error> = this.#attempts.pipe(filter((error) => error !== undefined));
 
+  /** With `within`, each owner that `covers` has become true for. */
+  readonly covered$: Observable<string> = defer(() => this.#scope?.loaded$ ?? EMPTY);
+
   constructor(
     private readonly context: InformerContext,
     readonly kind: Kind<T>,
     private readonly options: InformerOptions<T> = {},
-  ) {}
+  ) {
+    this.#scope =
+      options.within &&
+      new Scope(options.within, {
+        store: this.#store,
+        selection: options,
+        list: (selection, wanted) => this.#listSome(selection, wanted),
+        emit: (changes) => this.#emit(changes),
+      });
+  }
 
   /** Until this is true, an object that is not in the cache may still exist. */
   get synced(): boolean {
@@ -74,6 +88,11 @@ export class Informer<T extends KubeObject> {
   /** False from a failed list or watch until the informer has caught up again. */
   get current(): boolean {
     return this.context.clock.now() >= this.#currentFrom;
+  }
+
+  /** Whether all of an owner's objects are cached. Without `within`, that is so for any. */
+  covers(owner: string): boolean {
+    return this.#scope?.covers(owner) ?? true;
   }
 
   get(ref: ObjectRef): T | undefined {
@@ -95,10 +114,16 @@ export class Informer<T extends KubeObject> {
     this.#started = true;
     this.context.client.writes$
       .pipe(
-        filter((object) => this.#synced && this.#selects(object)),
+        filter((object) => this.#synced && this.#selects(object) && this.#admits(object as T)),
         takeUntil(this.#stopped$),
       )
       .subscribe((object) => this.#emit(this.#store.wrote(this.#prepare(object as T))));
+    this.options.within?.owners.changes$
+      .pipe(
+        filter(({ type }) => this.#synced && type !== "updated"),
+        takeUntil(this.#stopped$),
+      )
+      .subscribe(({ object }) => this.#scope?.follow(object.metadata.name));
     void this.#run();
   }
 
@@ -156,28 +181,48 @@ export class Informer<T extends KubeObject> {
   async #list(signal: AbortSignal): Promise<void> {
     const objects: T[] = [];
     let resourceVersion = "";
+    const wanted = (await this.#scope?.listing(signal)) ?? (() => true);
     this.#store.listing();
     for await (const page of this.context.client.pages(this.kind, { ...this.options, signal })) {
-      objects.push(...page.items.map((item) => this.#prepare(item)));
+      objects.push(...page.items.filter(wanted).map((item) => this.#prepare(item)));
       resourceVersion = page.resourceVersion;
     }
     const changes = this.#store.listed(objects, resourceVersion);
     this.#synced = true;
     this.#currentFrom = 0;
     this.#emit(changes);
+    this.#scope?.listed();
     this.#attempts.next(undefined);
   }
 
+  async #listSome(selection: Selection, wanted: () => boolean): Promise<T[] | undefined> {
+    const { client, clock, logger } = this.context;
+    const { signal } = this.#stopped;
+    for (let failures = 1; wanted() && !signal.aborted; failures++) {
+      try {
+        return (await client.list(this.kind, { ...selection, signal })).map((item) => this.#prepare(item));
+      } catch (err) {
+        logger.debug({ err, resource: this.kind.plural }, "list interrupted; retrying");
+        await pause(clock, backoffMs(RETRY, failures), signal);
+      }
+    }
+    return undefined;
+  }
+
   #watch(): Promise<void> {
-    // Spread out, so that a fleet that connected together does not reconnect together.
-    const timeoutSeconds = Math.round((this.options.watchSeconds ?? WATCH_SECONDS) * (1 + Math.random() / 2));
+    const timeoutSeconds = this.context.client.nextWatchSeconds(this.options.watchSeconds);
     return this.context.client
       .watch(this.kind, { ...this.options, resourceVersion: this.#store.resourceVersion, timeoutSeconds })
       .pipe(takeUntil(this.#stopped$))
       .forEach(({ type, object }) => {
-        if (type === "BOOKMARK") this.#store.resourceVersion = object.metadata.resourceVersion ?? "";
+        if (type === "BOOKMARK" || !this.#admits(object))
+          this.#store.resourceVersion = object.metadata.resourceVersion ?? "";
         else this.#emit(this.#store.watched(this.#prepare(object), type === "DELETED"));
       });
+  }
+
+  #admits(object: T): boolean {
+    return this.#scope?.admits(object) ?? true;
   }
 
   #emit(changes: Change<T>[]): void {

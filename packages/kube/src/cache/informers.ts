@@ -14,7 +14,7 @@ export class Informers {
 
   /** After `start`, a new informer starts at once: wait for its `whenSynced` before you trust it. */
   of<T extends KubeObject>(kind: Kind<T>, options: SharedOptions = {}): Informer<T> {
-    const { namespace, metadataOnly = false, keepManagedFields = false } = options;
+    const { namespace, metadataOnly = false, keepManagedFields = false, within } = options;
     const key = JSON.stringify([
       kind.apiVersion,
       kind.plural,
@@ -22,6 +22,7 @@ export class Informers {
       selectionQuery(options),
       metadataOnly,
       keepManagedFields,
+      within && [within.label, [...this.#informers.values()].indexOf(within.owners)],
     ]);
     let informer = this.#informers.get(key);
     if (!informer) {

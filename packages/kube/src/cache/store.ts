@@ -78,6 +78,20 @@ export class Store<T extends KubeObject> {
     return this.#set(key, object);
   }
 
+  /** Takes an object from a list of some objects, which the watch may not have reached or may be long past. */
+  found(object: T): Change<T>[] {
+    const key = keyOf(object.metadata);
+    if (isLaterVersion(versionOf(object), this.resourceVersion)) this.#ahead.add(key);
+    return this.#set(key, object);
+  }
+
+  /** Drops an object that still exists. */
+  forget(object: T): Change<T>[] {
+    const key = keyOf(object.metadata);
+    this.#ahead.delete(key);
+    return this.#set(key, undefined);
+  }
+
   watched(object: T, deleted: boolean): Change<T>[] {
     const key = keyOf(object.metadata);
     this.resourceVersion = versionOf(object);

@@ -78,7 +78,14 @@ function queueFor(
       metrics.reconcile(name, outcome, (performance.now() - started) / 1000);
     }
   }
-  return new WorkQueue({ clock, concurrency, backoff, run, onDepth: (depth) => metrics.queueDepth(name, depth) });
+  return new WorkQueue({
+    clock,
+    concurrency,
+    backoff,
+    run,
+    onDepth: (depth) => metrics.queueDepth(name, depth),
+    onConverged: (ms) => metrics.converged(name, ms / 1000),
+  });
 }
 
 /** Runs controllers until `signal` aborts, then lets the reconciles in flight finish. Sync their informers first. */

@@ -11,6 +11,7 @@ export interface ComponentContext {
   logger: Logger;
   clock: Clock;
   metrics: Metrics;
+  watchSeconds?: number;
   /** Says that the component now does its job. The process is ready while all its components are. */
   ready: () => void;
 }
@@ -27,6 +28,8 @@ export interface SupervisorOptions {
   clock?: Clock;
   metrics?: Metrics;
   backoff?: Backoff;
+  /** Handed to the components, for their clients. */
+  watchSeconds?: number;
 }
 
 const BACKOFF = { firstMs: 250, maxMs: 15_000 };
@@ -77,7 +80,7 @@ export class Supervisor {
   }
 
   async #supervise(component: Component): Promise<void> {
-    const { clock = systemClock, metrics = noMetrics, backoff = BACKOFF } = this.options;
+    const { clock = systemClock, metrics = noMetrics, backoff = BACKOFF, watchSeconds } = this.options;
     const logger = this.options.logger.child({ component: component.name });
     const stopping = this.#stopping.signal;
     for (let failures = 1; !stopping.aborted; failures++) {
@@ -91,7 +94,7 @@ export class Supervisor {
         this.#onReady.clear();
       };
       try {
-        await component.run({ signal: attempt.signal, logger, clock, metrics, ready });
+        await component.run({ signal: attempt.signal, logger, clock, metrics, watchSeconds, ready });
       } catch (err) {
         if (stopping.aborted) logger.debug({ err }, "interrupted");
         else if (err instanceof SpokewiseError && err.terminal) this.#fail(err);

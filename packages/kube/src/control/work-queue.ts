@@ -15,6 +15,8 @@ export interface WorkQueueOptions {
   /** Must not reject. `failures` counts the runs of this key that failed in a row before this one. */
   run(key: string, failures: number): Promise<Outcome>;
   onDepth?(depth: number): void;
+  /** Told how long after its first change a key had nothing left to do. */
+  onConverged?(ms: number): void;
 }
 
 /** Runs keys in arrival order, a bounded number at once and never the same one twice at once. Repeats are merged. */
@@ -25,6 +27,7 @@ export class WorkQueue {
   readonly #again = new Set<string>();
   readonly #timers = new Map<string, () => void>();
   readonly #failures = new Map<string, number>();
+  readonly #changedAt = new Map<string, number>();
   #scheduled = false;
   #stopped = false;
 
@@ -33,6 +36,7 @@ export class WorkQueue {
   /** Says that the key's input changed. It runs without delay, and its past failures no longer count. */
   add(key: string): void {
     this.#failures.delete(key);
+    if (!this.#changedAt.has(key)) this.#changedAt.set(key, this.options.clock.now());
     this.#enqueue(key);
   }
 
@@ -72,6 +76,12 @@ export class WorkQueue {
     });
   }
 
+  #converged(key: string): void {
+    const changedAt = this.#changedAt.get(key);
+    this.#changedAt.delete(key);
+    if (changedAt !== undefined) this.options.onConverged?.(this.options.clock.now() - changedAt);
+  }
+
   async #run(key: string): Promise<void> {
     const { clock, backoff } = this.options;
     const failures = this.#failures.get(key) ?? 0;
@@ -83,6 +93,7 @@ export class WorkQueue {
     if (this.#again.delete(key)) this.#waiting.add(key);
     else {
       if (retry) this.#failures.set(key, failures + 1);
+      else this.#converged(key);
       // Backing off must not make a key miss a deadline of its own.
       const delayMs = Math.min(afterMs, retry ? backoffMs(backoff, failures + 1) : Infinity);
       if (delayMs < Infinity)

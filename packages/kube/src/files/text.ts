@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { codeOf, messageOf, SpokewiseError } from "@spokewise/api";
 
 function encodingOf([first, second]: Uint8Array): string {
@@ -27,11 +27,31 @@ const PROBLEMS: Record<string, string> = {
   EACCES: "permission denied. Check its owner and mode",
 };
 
+const MAX_MIB = 32;
+
+/** Reads in pieces, because a pipe has no size to check beforehand. */
+function readBounded(path: string): Buffer {
+  const file = openSync(path, "r");
+  try {
+    const pieces: Buffer[] = [];
+    for (let size = 0; size <= MAX_MIB * 2 ** 20;) {
+      const piece = Buffer.allocUnsafe(2 ** 16);
+      const length = readSync(file, piece);
+      if (length === 0) return Buffer.concat(pieces);
+      pieces.push(piece.subarray(0, length));
+      size += length;
+    }
+    throw new Error(`it is larger than ${MAX_MIB} MiB. Check that it is the right file, or split it`);
+  } finally {
+    closeSync(file);
+  }
+}
+
 /** Reads a user's text file. `role` says what the file is for, such as "kubeconfig". */
 export function readTextFile(path: string, role: string): string {
   let bytes: Buffer;
   try {
-    bytes = readFileSync(path);
+    bytes = readBounded(path);
   } catch (cause) {
     const problem = PROBLEMS[codeOf(cause) ?? ""] ?? messageOf(cause);
     throw new SpokewiseError("FILE_UNREADABLE", `Cannot read the ${role} ${path}: ${problem}.`, { cause });

@@ -1,6 +1,7 @@
 // YAML as kubectl reads it: version 1.1 (`yes` is true, `0644` is octal), but dates and `22:22` stay text.
 import { isNode, LineCounter, parseAllDocuments, stringify, visit, type Document, type YAMLError } from "yaml";
 import { messageOf, SpokewiseError } from "@spokewise/api";
+import { excessOf, TOO_DEEP } from "./yaml-limits.js";
 import { ESCAPED_TEXT, kubectlTags, NUMBERS } from "./yaml-tags.js";
 
 export interface YamlDocument {
@@ -26,6 +27,9 @@ function invalid(source: string, text: string, line: number, problem: string): S
     terminal: true,
   });
 }
+
+const tooLarge = (source: string, line: number, problem: string): SpokewiseError =>
+  new SpokewiseError("YAML_TOO_COMPLEX", `${source}:${line}: ${problem}.`, { terminal: true });
 
 function offsetOf(document: Document, path: readonly (string | number)[]): number {
   const node = path.length > 0 ? document.getIn(path, true) : document.contents;
@@ -85,6 +89,8 @@ function parse(text: string): Parsed {
 }
 
 const MAX_REINDENTED_LINES = 200;
+/** Each repair parses the text again, which must not make a refusal slow. */
+const MAX_REPARSED_CHARACTERS = 4_000_000;
 
 /** The text with the line indented at which a quotation or bracket was cut short, if that is what the error says. */
 function reindented({ text, error }: Parsed): string | undefined {
@@ -101,9 +107,12 @@ function reindented({ text, error }: Parsed): string | undefined {
 function parseLeniently(text: string): Parsed {
   const original = parse(text);
   let parsed = original;
-  for (let lines = 0; parsed.error; lines++) {
-    const repaired = lines < MAX_REINDENTED_LINES ? reindented(parsed) : undefined;
+  const attempts = Math.min(MAX_REINDENTED_LINES, MAX_REPARSED_CHARACTERS / text.length);
+  for (let [lines, lastLine] = [0, 0]; parsed.error; lines++) {
+    const line = parsed.lineAt(parsed.error.pos[0]);
+    const repaired = lines < attempts && line > lastLine ? reindented(parsed) : undefined;
     if (repaired === undefined) return original;
+    lastLine = line;
     parsed = parse(repaired);
   }
   return parsed;
@@ -112,11 +121,14 @@ function parseLeniently(text: string): Parsed {
 /** The documents of a YAML or JSON text, without the empty ones. Errors give `source` and the line. */
 export function parseYaml(text: string, source: string): YamlDocument[] {
   const { documents, lineAt, error } = parseLeniently(text);
+  if (error?.code === "RESOURCE_EXHAUSTION") throw tooLarge(source, lineAt(error.pos[0]), TOO_DEEP);
   if (error) throw invalid(source, text, lineAt(errorOffset(documents, error)), withoutSource(error.message));
   return documents.flatMap((document) => {
     const lineOf: YamlDocument["lineOf"] = (path = []) => lineAt(offsetOf(document, path));
+    const excess = excessOf(document);
+    if (excess) throw tooLarge(source, lineAt(excess.offset), excess.problem);
     try {
-      const value: unknown = document.toJS({ maxAliasCount: 10_000 });
+      const value: unknown = document.toJS({ maxAliasCount: -1 });
       return value == null ? [] : [{ value, lineOf }];
     } catch (cause) {
       throw invalid(

@@ -17,7 +17,6 @@ export interface StreamListener {
   interrupted(): void;
 }
 
-const WATCH_SECONDS = 90;
 const RETRY = { firstMs: 200, maxMs: 10_000 };
 const HEALTHY_MS = 1000;
 /** Forbidden, no longer served, or without the watch verb. */
@@ -89,7 +88,7 @@ export class ObjectStream {
 
   #watch(): Promise<void> {
     const { kind, namespace, metadataOnly } = this;
-    const timeoutSeconds = Math.round(WATCH_SECONDS * (1 + Math.random() / 2));
+    const timeoutSeconds = this.runtime.client.nextWatchSeconds();
     return this.runtime.client
       .watch(kind, { namespace, metadataOnly, resourceVersion: this.#resourceVersion, timeoutSeconds })
       .pipe(takeUntil(this.#closed$))

@@ -3,6 +3,8 @@ import { callerIsCluster, fieldsUnchanged, forbidUnless, policy, unchanged, type
 
 /** CEL can find repeats only by comparing every pair, which for longer lists would exceed its cost limit. */
 const MAX_COMPARED = 100;
+/** The status has an entry for each, and past this it may no longer fit into etcd. */
+const MAX_MANIFESTS = 1000;
 
 const works = policy({
   name: "works",
@@ -18,6 +20,10 @@ const works = policy({
   },
   checks: [
     { holds: "size(variables.manifests) > 0", message: "A ManifestWork needs at least one manifest." },
+    {
+      holds: `size(variables.manifests) <= ${MAX_MANIFESTS}`,
+      message: `A ManifestWork holds at most ${MAX_MANIFESTS} manifests. Divide them among several works.`,
+    },
     {
       holds: `variables.manifests.all(m, m.?kind.orValue('') != '' && m.?metadata.?name.orValue('') != '' &&
         m.?metadata.?generateName.orValue('') == '')`,
