@@ -276,6 +276,8 @@ spec:
   validations:
     - expression: size(variables.manifests) > 0
       message: A ManifestWork needs at least one manifest.
+    - expression: size(variables.manifests) <= 1000
+      message: A ManifestWork holds at most 1000 manifests. Divide them among several works.
     - expression: variables.manifests.all(m, m.?kind.orValue('') != '' && m.?metadata.?name.orValue('') != '' && m.?metadata.?generateName.orValue('') == '')
       message: Each manifest needs a kind and a metadata.name, and may not use generateName.
     - expression: size(variables.manifests) > 100 || variables.ids.all(id, variables.ids.exists_one(other, other == id))
