@@ -22,6 +22,7 @@ export { collectionPath, objectPath, selectionHeaders, type Selection } from "./
 export type { ApiRequest, RequestOptions } from "./http/transport.js";
 export type { WatchEvent } from "./http/watch.js";
 export * from "./install.js";
+export * from "./lazily.js";
 export * from "./load-certificates.js";
 export * from "./logger.js";
 export * from "./metrics.js";

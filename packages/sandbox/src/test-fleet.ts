@@ -14,7 +14,7 @@ import {
   type AddOnConfig,
   type KubeObject,
 } from "@spokewise/api";
-import { ignoreExisting, type KubeClient } from "@spokewise/kube";
+import { ignoreExisting, loadDeferred, type KubeClient } from "@spokewise/kube";
 import type { ConnectedCluster } from "./connected-cluster.js";
 import { enabledAddon, type EnabledAddon } from "./enabled-addon.js";
 import type { Spoke } from "./fleet.js";
@@ -130,6 +130,7 @@ export async function startTestFleet({ spokes: wanted = 1 }: TestFleetOptions = 
   assertSpokes(wanted);
   // A test that only renders does not wait for the hub's and the agent's code to load.
   const { startFleet } = await import("./fleet.js");
+  await loadDeferred();
   const fleet = await startFleet({ spokes: wanted });
   const { client, connection } = fleet.hub;
   const spokes = fleet.spokes.map(testSpoke);

@@ -7,6 +7,7 @@ import {
   messageOf,
   type CertificateSigningRequest,
 } from "@spokewise/api";
+import { loadCertificates } from "@spokewise/kube";
 import type { Installation } from "../works/names.js";
 import type { Credential } from "./credentials.js";
 
@@ -51,7 +52,7 @@ export async function contentProblem(
   }
   const pem = pemOf(csr);
   if (!ONE_REQUEST.test(pem)) return "it is not a single CERTIFICATE REQUEST in PEM";
-  const { parseCsr } = await import("@spokewise/kube/certificates");
+  const { parseCsr } = await loadCertificates();
   const parsed = await parseCsr(pem).catch(messageOf);
   if (typeof parsed === "string") return parsed;
   if (!parsed.signatureValid) return "it is not signed by its own key";

@@ -1,6 +1,6 @@
 import { X509Certificate } from "node:crypto";
 import { HUB_NAMESPACE, keyOf, Secret, SpokewiseError, type ObjectRef } from "@spokewise/api";
-import { abortable, decodeText, type Runtime } from "@spokewise/kube";
+import { loadCertificates, abortable, decodeText, type Runtime } from "@spokewise/kube";
 import type { KeyedCertificate } from "@spokewise/kube/certificates";
 import type { CustomSignerRegistration, SigningRequest } from "./declaration.js";
 
@@ -44,7 +44,7 @@ export async function signRequest(
   }
   if (!signingCA) return undefined;
   const authority = await readAuthority(runtime, authorityRef(signingCA), request.signal);
-  const { signCsr } = await import("@spokewise/kube/certificates");
+  const { signCsr } = await loadCertificates();
   return signCsr(authority, request.pem, {
     usages,
     lifetimeSeconds: Math.min(lifetimeSeconds, request.csr.spec.expirationSeconds ?? Infinity),

@@ -3,14 +3,16 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { messageOf } from "@spokewise/api";
-import { decodeText } from "@spokewise/kube";
+import { lazily, decodeText } from "@spokewise/kube";
 import { invalidSource, type Files, type Snapshot } from "./source.js";
+
+const loadTar = lazily(() => import("tar-stream"));
 
 const MAX_UNPACKED_BYTES = 100 * 2 ** 20;
 
 /** The files of a packaged chart, without the folder that holds them all. */
 export async function unpack(archive: Buffer, path: string): Promise<Files> {
-  const { extract } = await import("tar-stream");
+  const { extract } = await loadTar();
   const files = new Map<string, Buffer>();
   try {
     const entries = extract();

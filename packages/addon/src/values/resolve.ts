@@ -1,8 +1,11 @@
 import type { JsonObject } from "@spokewise/api";
+import { lazily } from "@spokewise/kube";
 import type { ValuesContext, ValuesDeclaration, ValueSource } from "./declaration.js";
 import { mergeValues, plainValues } from "./merge.js";
 import type { Layer } from "./schema.js";
 import { configVariables, originOf, valuesAnnotation } from "./sources.js";
+
+const loadSchema = lazily(() => import("./schema.js"));
 
 export const DEFAULT_SOURCES: readonly ValueSource[] = [configVariables, valuesAnnotation];
 
@@ -27,6 +30,6 @@ export async function resolveValues(
   ]);
   if (!schema) return mergeValues(...layers.map(({ values }) => values));
   // Only an addon with a schema pays for loading ajv.
-  const { valuesBySchema } = await import("./schema.js");
+  const { valuesBySchema } = await loadSchema();
   return valuesBySchema(schema, layers);
 }

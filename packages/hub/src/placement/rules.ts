@@ -6,8 +6,11 @@ import {
   type Placement,
   type PlacementSpec,
 } from "@spokewise/api";
+import { lazily } from "@spokewise/kube";
 import { prioritizersOf, type Prioritizer } from "./scores.js";
 import { specProblems } from "./spec-problems.js";
+
+const loadExpressions = lazily(() => import("./cluster-expression.js"));
 
 /** Finds one of a cluster's AddOnPlacementScores by name. */
 export type ScoreLookup = (resourceName: string) => AddOnPlacementScore | undefined;
@@ -38,7 +41,7 @@ export async function compileRules(placement: Placement): Promise<Rules> {
     const { celSelector, ...selectors } = requiredClusterSelector;
     const expressions: ClusterExpression[] = [];
     for (const [position, source] of (celSelector?.celExpressions ?? []).entries()) {
-      const { compileClusterExpression } = await import("./cluster-expression.js");
+      const { compileClusterExpression } = await loadExpressions();
       try {
         expressions.push(compileClusterExpression(source));
       } catch (error) {

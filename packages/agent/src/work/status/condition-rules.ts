@@ -7,9 +7,11 @@ import {
   type ConditionRule,
   type Manifest,
 } from "@spokewise/api";
-import { isConditionTrue, type Conditioned, type ConditionUpdate } from "@spokewise/kube";
+import { lazily, isConditionTrue, type Conditioned, type ConditionUpdate } from "@spokewise/kube";
 import type { CelBudget, CelEnvironment } from "@spokewise/kube/cel/index";
 import { fieldOf } from "../fields/field-set.js";
+
+const loadCelLibrary = lazily(() => import("@spokewise/kube/cel/index"));
 
 interface Verdict {
   result: boolean;
@@ -45,7 +47,7 @@ export const applicableRules = (rules: readonly ConditionRule[] = [], kind: Kind
   );
 
 async function loadCel(): Promise<{ rules: CelEnvironment; messages: CelEnvironment; newBudget(): CelBudget }> {
-  const { CelBudget, CelEnvironment } = await import("@spokewise/kube/cel/index");
+  const { CelBudget, CelEnvironment } = await loadCelLibrary();
   const call = (status: unknown): boolean => {
     const conditions = fieldOf(status, "conditions");
     return Array.isArray(conditions) && conditions.length > 0;
