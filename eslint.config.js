@@ -23,7 +23,7 @@ function layering(workspace) {
 }
 
 export default defineConfig(
-  { ignores: ["**/dist/", "**/.turbo/", "coverage/"] },
+  { ignores: ["**/dist/", "**/.turbo/", ".declarations/", "coverage/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: ["error", "smart"] } },
   { files: ["**/*.ts", "**/*.tsx"], extends: [ts.configs.recommended] },

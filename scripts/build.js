@@ -6,18 +6,25 @@ import { binOf, root, run } from "./run.js";
 // Git installs run this for users, who have not agreed to turbo's telemetry.
 const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
 // Progress goes to stderr: `npm pack` prints the tarball's name on stdout.
-run(process.execPath, [binOf("turbo"), "run", "build", "--output-logs=errors-only"], { env, stdio: ["ignore", 2, 2] });
+run(process.execPath, [binOf("turbo"), "run", "build", "declarations", "--output-logs=errors-only"], {
+  env,
+  stdio: ["ignore", 2, 2],
+});
 
 const SIBLING = /"@spokewise\/([\w-]+)(?:\/([\w/-]+))?"/g;
+
+const filesIn = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .filter((name) => /\.(js|d\.ts|html|css|svg)$/.test(name))
+    .map((name) => [folder, name]);
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
 for (const workspace of readdirSync(join(root, "packages"))) {
   const built = join(root, "packages", workspace, "dist");
-  for (const file of readdirSync(built, { recursive: true }).filter((name) =>
-    /\.(js|d\.ts|html|css|svg)$/.test(name),
-  )) {
+  const declared = join(root, ".declarations", workspace, "src");
+  for (const [from, file] of [built, declared].flatMap(filesIn)) {
     const folder = dirname(join(workspace, file)).replaceAll(sep, "/");
-    const text = readFileSync(join(built, file), "utf8").replace(
+    const text = readFileSync(join(from, file), "utf8").replace(
       SIBLING,
       (_, sibling, entry = "index") => `"./${posix.relative(folder, `${sibling}/${entry}.js`)}"`,
     );
