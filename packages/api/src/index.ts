@@ -23,3 +23,4 @@ export * from "./names/work.js";
 export * from "./object.js";
 export * from "./policy-rule.js";
 export * from "./quantity.js";
+export * from "./shell-word.js";

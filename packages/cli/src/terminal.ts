@@ -1,5 +1,7 @@
 import { styleText } from "node:util";
 
+export { shellWord } from "@spokewise/api/shell-word";
+
 /** Text from clusters and addons, made safe to print: its control characters cannot move the cursor or retitle the window. */
 export const printable = (text: string): string =>
   text.replace(/(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, (character) => (character === "\t" ? " " : "\uFFFD"));
@@ -27,7 +29,3 @@ export function formatTable(rows: readonly (readonly Cell[])[]): string {
   };
   return rows.map((row) => row.map(format).join("   ").trimEnd()).join("\n");
 }
-
-/** A word that a POSIX shell reads back unchanged, for commands that users copy. */
-export const shellWord = (word: string): string =>
-  /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

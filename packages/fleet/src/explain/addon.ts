@@ -1,0 +1,121 @@
+import {
+  ADDON_AVAILABLE,
+  ADDON_DEGRADED,
+  ADDON_HOSTING_MANIFEST_APPLIED,
+  ADDON_MANIFEST_APPLIED,
+  ADDON_PROGRESSING,
+  DEFAULT_ADDON_NAMESPACE,
+  isDeleting,
+} from "@spokewise/api";
+import { findCondition } from "@spokewise/kube";
+import { definitionLink, dependencyLink, placementLink, rolloutLink } from "./admission.js";
+import { awaitingManager, broken, cite, command, follow, ok, unknown } from "./chain.js";
+import type { Finding, Findings, Link } from "./chain.js";
+import { clusterLink } from "./cluster.js";
+import { credentialsLink } from "./credentials.js";
+import type { Inquiry } from "./inquiry.js";
+import { having, readInstallation, type Enabled } from "./installation.js";
+import { configLink, lapsedLease, managerLink, managerStopped, renderLink } from "./manager.js";
+import { dependentsLink, finalizerLink, hookLink } from "./removal.js";
+import { deliveryLink, lingering, workloadLink } from "./work.js";
+
+function workLink(installation: Enabled): Finding | undefined {
+  const { works, now } = installation;
+  const seen = works.deploying.length > 0 ? deliveryLink(works.deploying, now) : undefined;
+  if (!works.refusal || seen?.status === "broken") return seen;
+  const refused = having(installation, "False", ADDON_MANIFEST_APPLIED, ADDON_HOSTING_MANIFEST_APPLIED);
+  if (!refused) return unknown(works.refusal);
+  const remedy = "Correct the object as the cluster's answer says.";
+  return broken("The cluster cannot apply the addon's objects.", [cite(refused, now), works.refusal], remedy);
+}
+
+/** The last link. It answers for whatever the state says is wrong and no other link has found. */
+function healthLink(installation: Enabled): Finding {
+  const { cluster, name, addon, standing, works, now } = installation;
+  const available = findCondition(addon, ADDON_AVAILABLE);
+  if (standing?.state === "healthy") return ok(available?.message || "It is available.");
+  const degraded = having(installation, "True", ADDON_DEGRADED);
+  const evidence = [cite(degraded, now), cite(available, now) ?? "It has no Available condition.", works.refusal];
+  const namespace = addon.status?.namespace ?? DEFAULT_ADDON_NAMESPACE;
+  const pods = `On cluster "${cluster}", see ${command`kubectl -n ${namespace} get pods`} and their logs.`;
+  if (degraded) return broken(`Addon "${name}" is degraded.`, evidence, pods);
+  if (available?.reason === "HostingClusterUnreachable") {
+    const remedy = "Run `spokewise explain cluster` for the cluster that the condition names.";
+    return broken("The cluster that hosts it is offline.", evidence, remedy);
+  }
+  if (available?.status === "True") {
+    const progress = cite(having(installation, "True", ADDON_PROGRESSING), now);
+    const remedy = `${command`spokewise rollout status ${name}`} follows it. If it lasts, check that \`spokewise hub\` and the manager run.`;
+    return awaitingManager(broken(standing?.summary ?? "", [progress, works.refusal], remedy));
+  }
+  if (addon.status?.healthCheck?.mode === "Lease") {
+    const remedy = `${pods} The agent must renew the Lease "${name}" in that namespace.`;
+    return broken("The addon's agent does not renew its Lease.", evidence, remedy);
+  }
+  if (available?.status === "False") return awaitingManager(broken("The addon's health check fails.", evidence, pods));
+  const remedy =
+    "Check the addon's health rule and its probes. If the rule is None, the addon must set Available itself.";
+  return awaitingManager(broken("Nothing has reported the addon healthy.", evidence, remedy));
+}
+
+function runningLinks(installation: Enabled, manager: Link): Link[] {
+  const { works, now } = installation;
+  let credentials: Promise<Finding | undefined> | undefined;
+  const checkCredentials = (): Promise<Finding | undefined> => (credentials ??= credentialsLink(installation));
+
+  async function workload(): Promise<Finding | undefined> {
+    const finding = works.deploying.length > 0 ? workloadLink(works.deploying, now, true) : undefined;
+    if (finding?.status !== "broken") return works.refusal ? unknown(works.refusal) : finding;
+    // A pod cannot start before the Secret that it mounts exists.
+    const starved = (await checkCredentials())?.status === "broken";
+    return starved ? unknown(`${finding.summary} It may be waiting for its credentials.`) : finding;
+  }
+
+  return [
+    ["definition", () => definitionLink(installation)],
+    ["placement", () => placementLink(installation)],
+    manager,
+    ["rollout", () => rolloutLink(installation)],
+    ["dependency", () => dependencyLink(installation)],
+    ["config", () => configLink(installation)],
+    ["render", () => renderLink(installation)],
+    ["work", () => workLink(installation)],
+    ["workload", workload],
+    ["credentials", checkCredentials],
+    ["health", () => healthLink(installation)],
+  ];
+}
+
+export async function addonFindings(inquiry: Inquiry): Promise<Findings> {
+  const read = await readInstallation(inquiry);
+  const { addon, works, standing, now } = read;
+  const cluster: Link = ["cluster", () => clusterLink(inquiry)];
+  if (!addon) {
+    return follow([
+      cluster,
+      ["finalizer", () => works.leaving[0] && lingering(works.leaving[0], now)],
+      ["definition", () => definitionLink(read)],
+      ["placement", () => placementLink(read)],
+    ]);
+  }
+
+  const installation = { ...read, addon };
+  const lapse = await lapsedLease(installation);
+  const links: Link[] = isDeleting(addon)
+    ? [
+        ["dependency", () => dependentsLink(installation)],
+        ["hook", () => hookLink(installation)],
+        ["finalizer", () => finalizerLink(installation)],
+      ]
+    : runningLinks(installation, ["manager", () => managerLink(installation, lapse)]);
+  const findings = await follow([cluster, ...links], standing?.state === "failed" || standing?.state === "degraded");
+
+  // A lapsed Lease is the cause only once something is found that waits for the manager.
+  const [, last] = findings.at(-1) ?? [];
+  if (!lapse || last?.status !== "broken" || !last.awaitsManager) return findings;
+  const before = findings.slice(
+    0,
+    findings.findIndex(([name]) => name === "manager"),
+  );
+  return [...before, ["manager", managerStopped(installation, [lapse, last.summary, ...last.evidence])]];
+}

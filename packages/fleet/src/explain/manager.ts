@@ -1,0 +1,180 @@
+// The manager's links of an addon's chain: whether it runs, has the configs, and can render.
+import { typeKey } from "@spokewise/addon/configs/kinds";
+import { defaultConfigs, definitionReferences, desiredConfigs } from "@spokewise/addon/configs/references";
+import { managerLease } from "@spokewise/addon";
+import {
+  ADDON_HOSTING_CLUSTER_VALIDITY,
+  ADDON_HOSTING_MANIFEST_APPLIED,
+  ADDON_MANIFEST_APPLIED,
+  ADDON_PROGRESSING,
+  ADDON_REGISTRATION_APPLIED,
+  AddOnTemplate,
+  codeOf,
+  describe,
+  HOSTING_CLUSTER_ANNOTATION,
+  keyOf,
+  Lease,
+  type AddOnConfig,
+  type Condition,
+} from "@spokewise/api";
+import { findCondition } from "@spokewise/kube";
+import { age } from "../model/states.js";
+import { followedPlacement } from "./admission.js";
+import { awaitingManager, broken, cite, holding, ok, unknown, type Fault, type Finding } from "./chain.js";
+import { having, type Enabled } from "./installation.js";
+import type { Reader } from "./reader.js";
+
+const APPLYING = [ADDON_MANIFEST_APPLIED, ADDON_HOSTING_MANIFEST_APPLIED];
+/** The manager has one reason for all that it cannot deliver, so only its words tell a config's fault from a render's. */
+const ABOUT_CONFIG = /^The (config|manager cannot read) /;
+
+/** For each type: the addon's own, else its placement's, else the defaults. */
+function configsOf(installation: Enabled): AddOnConfig[] {
+  const { addon, definition } = installation;
+  const layers = [
+    addon.spec.configs,
+    followedPlacement(installation)?.configs,
+    definition.value && defaultConfigs(definition.value),
+  ];
+  return layers.reduce<AddOnConfig[]>((chosen, layer = []) => {
+    const taken = chosen.map(typeKey);
+    return [...chosen, ...layer.filter((config) => !taken.includes(typeKey(config)))];
+  }, []);
+}
+
+const startIt = (installation: Enabled): string =>
+  configsOf(installation).some(({ resource }) => resource === AddOnTemplate.plural)
+    ? "The hub runs template addons itself. Check that `spokewise hub` runs, and see its log."
+    : "Start it with `spokewise manager FILE`. If it runs, see its log, and check that it is on this hub and has this addon.";
+
+/**
+ * Says so if the Lease named for this addon is given up or has run out. That alone proves nothing, since the addon may
+ * have moved to a manager with another Lease, or none.
+ */
+export async function lapsedLease({ reader, name, now }: Enabled): Promise<string | undefined> {
+  const lease = managerLease({}, [{ name, manifests: () => [] }]).name;
+  const { value: leases = [] } = await reader.list(Lease, { name: lease });
+  const isHeld = ({ spec = {} }: Lease): boolean =>
+    Boolean(spec.holderIdentity) && Date.parse(spec.renewTime ?? "") + 2000 * (spec.leaseDurationSeconds ?? 0) > now;
+  const [first] = leases;
+  if (!first || leases.some(isHeld)) return undefined;
+  const renewed = first.spec?.renewTime ? `; it was last renewed ${age(first.spec.renewTime, now)} ago` : "";
+  return `No manager holds ${describe(first)}${renewed}.`;
+}
+
+export const managerStopped = (installation: Enabled, evidence: readonly string[]): Fault =>
+  broken(`The manager of addon "${installation.name}" has stopped.`, evidence, startIt(installation));
+
+export function managerLink(installation: Enabled, lapse: string | undefined): Finding {
+  const { name, addon, works, now } = installation;
+  const { status = {}, metadata } = addon;
+  const written = [...APPLYING, ADDON_REGISTRATION_APPLIED].some((type) => findCondition(addon, type));
+  if (written || status.healthCheck || status.supportedConfigs || works.deploying.length > 0)
+    return lapse ? unknown(lapse) : ok("A manager has taken it up.");
+  const enabled = `It was enabled ${age(metadata.creationTimestamp ?? "", now)} ago, and no manager has written its status.`;
+  return broken(`No manager is running addon "${name}".`, [enabled, lapse], startIt(installation));
+}
+
+const undeliverable = (installation: Enabled): Condition | undefined =>
+  APPLYING.map((type) => having(installation, "False", type)).find(
+    (each) => each?.reason === "ManifestWorkApplyFailed",
+  );
+
+async function lookUp(
+  reader: Reader,
+  config: AddOnConfig,
+): Promise<{ subject: string; absence?: string; refusal?: string }> {
+  const unresolved = `${typeKey(config)} "${keyOf(config)}"`;
+  try {
+    const kind = await reader.client.discovery.findResource(config);
+    if (!kind) return { subject: unresolved, absence: `The hub serves no resource ${typeKey(config)}.` };
+    const subject = describe({ kind: kind.kind, metadata: config });
+    const { value, refusal } = await reader.find(kind, config);
+    return { subject, refusal, absence: value || refusal ? undefined : `The hub has no ${subject}.` };
+  } catch (error) {
+    if (codeOf(error) !== "NAME_INVALID") throw error;
+    return {
+      subject: unresolved,
+      absence: `The reference to ${unresolved} lacks a namespace, or has an invalid name.`,
+    };
+  }
+}
+
+export async function configLink(installation: Enabled): Promise<Finding | undefined> {
+  const { reader, addon, definition, now } = installation;
+  const progress = findCondition(addon, ADDON_PROGRESSING);
+  if (progress?.reason === "ConfigurationUnsupported") {
+    const remedy = "Take it out of spec.configs of the ManagedClusterAddOn, or declare its kind in the addon.";
+    return broken("It names a config of a type that the addon does not take.", [cite(progress, now)], remedy);
+  }
+
+  const configs = configsOf(installation);
+  const found = await Promise.all(configs.map((config) => lookUp(reader, config)));
+  const refusals = found.flatMap(({ refusal }) => refusal ?? []);
+  const failure = [undeliverable(installation)].find((each) => each && ABOUT_CONFIG.test(each.message));
+  const missing = found.find(({ absence }) => absence);
+  if (missing) {
+    const evidence = [...found.map(({ absence }) => absence), cite(failure, now)];
+    const remedy = "Create it, or correct the reference in the ManagedClusterAddOn or the ClusterManagementAddOn.";
+    const fault = broken(`The config ${missing.subject} does not exist.`, evidence, remedy);
+    return failure ? fault : holding(fault);
+  }
+  if (failure) {
+    const remedy = "Create the config that the condition names, or let the manager list and watch its kind.";
+    return awaitingManager(broken("The manager cannot read a config.", [cite(failure, now), ...refusals], remedy));
+  }
+
+  const types = configs.map(typeKey);
+  const unhashed = desiredConfigs(
+    [
+      ...(addon.status?.configReferences ?? []),
+      ...(definition.value ? definitionReferences(definition.value) : []),
+    ].filter((each) => types.includes(typeKey(each)) && !each.desiredConfig?.specHash),
+  ).filter((each) => configs.some((config) => keyOf(config) === keyOf(each)));
+  const waiting = having(installation, "Unknown", ...APPLYING);
+  if (unhashed.length > 0) {
+    const evidence = [...unhashed.map((each) => `${typeKey(each)} "${keyOf(each)}" has no hash.`), ...refusals];
+    const remedy = "Check that the config exists, that the addon takes its type, and that its manager runs.";
+    return holding(awaitingManager(broken("The manager has not read the addon's configs.", evidence, remedy)));
+  }
+  if (waiting) {
+    const remedy = "This takes moments. If it lasts, check that `spokewise hub` runs.";
+    return awaitingManager(broken("The manager waits for the hub.", [cite(waiting, now), ...refusals], remedy));
+  }
+  if (refusals.length > 0) return unknown(refusals.join(" "));
+  return found.length > 0 ? ok(`It uses ${found.map(({ subject }) => subject).join(", ")}.`) : undefined;
+}
+
+export function renderLink(installation: Enabled): Finding {
+  const { cluster, name, works, now } = installation;
+  const homeless = having(installation, "False", ADDON_HOSTING_CLUSTER_VALIDITY);
+  if (homeless) {
+    const remedy = `Join that cluster, or correct the annotation ${HOSTING_CLUSTER_ANNOTATION}.`;
+    return broken("The cluster that is to host it is not in the fleet.", [cite(homeless, now)], remedy);
+  }
+  const failure = undeliverable(installation);
+  if (failure) {
+    const fault =
+      /ManifestWork|manifestworks/.test(failure.message) && / was refused /.test(failure.message)
+        ? broken(
+            "The hub refuses the addon's ManifestWork.",
+            [cite(failure, now)],
+            "Give the manager the right that it lacks, or satisfy the hub's policy.",
+          )
+        : broken(
+            `Addon "${name}" cannot be rendered for cluster "${cluster}".`,
+            [cite(failure, now)],
+            "Correct the addon's code, or the values or config that the message names. The cluster keeps what it has meanwhile.",
+          );
+    return awaitingManager(fault);
+  }
+  const count = works.deploying.length;
+  if (count > 0) return ok(`It is rendered into ${count} ${count === 1 ? "work" : "works"}.`);
+  if (works.refusal) return unknown(works.refusal);
+  if (having(installation, "True", ...APPLYING) || installation.standing?.state === "healthy")
+    return ok("It has nothing to deliver to this cluster.");
+  const remedy = "A render may be under way. If this lasts, see the manager's log.";
+  return awaitingManager(
+    broken(`Nothing has been rendered for cluster "${cluster}".`, ["The addon has no ManifestWork there."], remedy),
+  );
+}

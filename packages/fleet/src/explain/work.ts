@@ -1,0 +1,173 @@
+// The links from a ManifestWork to running pods. Every work that gets here has been through `withoutSecrets`.
+import { currentCondition, feedbackOf, manifestsOf, podSpecsOf, reportOn } from "@spokewise/addon";
+import { applyFailures } from "@spokewise/addon/works/reports";
+import {
+  describe,
+  isDeleting,
+  WORK_APPLIED,
+  WORK_AVAILABLE,
+  WORK_COMPLETE,
+  WORK_DELETING,
+  WORK_FINALIZER,
+  type Manifest,
+  type ManifestWork,
+} from "@spokewise/api";
+import { findCondition, isConditionTrue } from "@spokewise/kube";
+import { redactorFor, withoutSecrets } from "../model/secrets.js";
+import { worstFirst } from "../model/states.js";
+import { manifestStanding } from "../model/work-standing.js";
+import { broken, cite, command, follow, ok, unknown, type Fault, type Finding, type Findings } from "./chain.js";
+import { AGENT_PODS, clusterLink } from "./cluster.js";
+import { deletedAgo, foreignFinalizer } from "./finalizers.js";
+import type { Inquiry } from "./inquiry.js";
+
+/** The first that fits the cluster's words. Agents of either make pass on those of the API server. */
+const REFUSALS: [words: RegExp, remedy: string][] = [
+  [/namespaces? "[^"]*" not found/i, "Create that namespace on the cluster, or deliver it along with the object."],
+  [
+    /does not serve|doesn't have a resource type|no matches for kind/i,
+    "Install its CRD on the cluster, or correct its apiVersion and kind.",
+  ],
+  [
+    /immutable/i,
+    "The field cannot be changed in place. Delete the object on the cluster, and the agent creates it anew.",
+  ],
+  [/admission|quota/i, "A policy or quota of the cluster forbids it. Change the object, or that rule."],
+  [
+    /forbidden: User|not allowed to|may not (get|create|update|patch)/i,
+    "Grant that right on the cluster, to the agent or to the work's executor.",
+  ],
+  [/conflict/i, "Another writer owns these fields. Stop that writer, or leave the fields out."],
+];
+
+const on = ({ metadata }: ManifestWork): string => `cluster "${metadata.namespace}"`;
+
+function refusal(work: ManifestWork): Fault | undefined {
+  const failures = applyFailures(work);
+  const [first] = failures;
+  if (!first) return undefined;
+  const others = failures.length > 1 ? ` and ${failures.length - 1} more` : "";
+  return broken(
+    `${first.subject}${others} cannot be applied on ${on(work)}.`,
+    failures.map(({ subject, reason }) => (reason.includes(subject) ? reason : `${subject}: ${reason}`)),
+    REFUSALS.find(([words]) => words.test(first.reason))?.[1] ?? "Correct the object as the cluster's answer says.",
+  );
+}
+
+function silence(work: ManifestWork): Fault | undefined {
+  if (currentCondition(work, WORK_APPLIED) || manifestsOf(work).length === 0) return undefined;
+  const seen = findCondition(work, WORK_APPLIED)?.observedGeneration;
+  const reported = seen === undefined ? "has reported on none" : `last reported on generation ${seen}`;
+  return broken(
+    `The agent of ${on(work)} has not answered ${describe(work)}.`,
+    [`The work is at generation ${work.metadata.generation}, and the agent ${reported}.`],
+    `This takes moments. If it lasts, see ${AGENT_PODS} on that cluster, and their logs.`,
+  );
+}
+
+function loss(work: ManifestWork, now: number): Fault | undefined {
+  const missing = manifestsOf(work).flatMap((manifest) => {
+    const report = reportOn(work, manifest);
+    const available = findCondition(report, WORK_AVAILABLE);
+    return available?.status === "False" && !isConditionTrue(report, WORK_COMPLETE) ? [{ manifest, available }] : [];
+  });
+  if (!missing[0]) return undefined;
+  return broken(
+    `${describe(missing[0].manifest)} is missing from ${on(work)}.`,
+    missing.map(({ manifest, available }) => `${describe(manifest)}: ${cite(available, now)}`),
+    "Find what deletes it there. If its update strategy is ReadOnly, the agent only watches it: create it by other means.",
+  );
+}
+
+/** Whether the cluster has every object of these works. */
+export function deliveryLink(works: readonly ManifestWork[], now: number): Finding {
+  const [fault] = [refusal, silence, loss].flatMap((check) => works.flatMap((work) => check(work, now) ?? []));
+  const count = works.flatMap(manifestsOf).length;
+  return fault ?? ok(`${count} ${count === 1 ? "object is" : "objects are"} applied.`);
+}
+
+const imagesOf = (manifest: Manifest): string[] =>
+  podSpecsOf([manifest]).flatMap(({ containers }) => containers.flatMap(({ image }) => image ?? []));
+
+/** The command, for the managed cluster, that shows an object's events. */
+export function inspection({ kind, metadata: { name, namespace } }: Manifest): string {
+  const type = kind.toLowerCase();
+  return namespace
+    ? command`kubectl -n ${namespace} describe ${type} ${name}`
+    : command`kubectl describe ${type} ${name}`;
+}
+
+/** Whether the objects do their job. `vouched` says that something else speaks for pods that report nothing. */
+export function workloadLink(works: readonly ManifestWork[], now: number, vouched: boolean): Finding {
+  const judged = works
+    .flatMap((work) =>
+      manifestsOf(work).map((manifest) => ({ work, manifest, ...manifestStanding(work, manifest, now) })),
+    )
+    .filter(({ state }) => state !== "healthy")
+    .sort(worstFirst);
+  const ailing = judged.filter(({ unverified }) => !unverified);
+  const [worst] = ailing;
+  if (!worst) {
+    const [silent] = judged;
+    if (!silent) return ok("Nothing that it delivers is unready.");
+    const summary = `No feedback rule reports on ${describe(silent.manifest)}.`;
+    if (vouched) return unknown(summary);
+    const remedy = "Give it a feedback rule of type WellKnownStatus in the work's spec.manifestConfigs.";
+    return broken(
+      summary,
+      judged.map((each) => each.summary),
+      remedy,
+    );
+  }
+
+  const { work, manifest, summary, state } = worst;
+  const images = [...new Set(imagesOf(manifest))];
+  const feedback = Object.entries(feedbackOf(reportOn(work, manifest)))
+    .filter(([name]) => !/^Spokewise(?!Progress)/.test(name))
+    .map(([name, value]) => `${name.replace(/^Spokewise/, "")}=${JSON.stringify(value)}`);
+  const look = `on ${on(work)}, see ${inspection(manifest)}`;
+  const causes =
+    " and the events of its pods, which the hub cannot see. Look for an image that cannot be pulled, a container that crashes, or no room on the nodes";
+  return broken(
+    summary,
+    [
+      images.length > 0 && `Images: ${images.join(", ")}`,
+      feedback.length > 0 && `The cluster reports ${feedback.join(", ")}`,
+      ...ailing.slice(1).map((each) => each.summary),
+    ],
+    `${state === "progressing" ? "It may only need time. If not," : "To learn why,"} ${look}${images.length > 0 ? causes : ""}.`,
+  );
+}
+
+/** Why a deleted work is still there. */
+export function lingering(work: ManifestWork, now: number): Fault {
+  const foreign = work.metadata.finalizers?.includes(WORK_FINALIZER) ? undefined : foreignFinalizer(work, [], now);
+  if (foreign) return foreign;
+  const deleting = findCondition(work, WORK_DELETING);
+  const held = deleting?.message.includes("finalizer");
+  return broken(
+    held
+      ? `A finalizer on ${on(work)} keeps ${describe(work)} from going.`
+      : `The agent of ${on(work)} has yet to remove the objects of ${describe(work)}.`,
+    [cite(deleting, now), deletedAgo(work, now)],
+    held
+      ? "On that cluster, check the controller that owns the finalizer. If that is gone for good, remove the finalizer from the object named, which skips its clean-up."
+      : `If this lasts, see ${AGENT_PODS} on that cluster, and their logs.`,
+  );
+}
+
+export function workFindings(inquiry: Inquiry): Promise<Findings> {
+  const { model, cluster, name, standing, now } = inquiry;
+  const stored = model.caches.works.get({ namespace: cluster, name });
+  const work = stored && withoutSecrets(stored, redactorFor([stored]));
+  if (!work) {
+    const remedy = `${command`spokewise get works --cluster ${cluster}`} lists them.`;
+    return follow([["work", () => broken(`Cluster "${cluster}" has no work named "${name}".`, [], remedy)]]);
+  }
+  return follow([
+    ["cluster", () => clusterLink(inquiry)],
+    ["finalizer", () => (isDeleting(work) ? lingering(work, now) : undefined)],
+    ["work", () => deliveryLink([work], now)],
+    ["workload", () => workloadLink([work], now, standing?.state === "healthy")],
+  ]);
+}
