@@ -1,25 +1,23 @@
 // One manager, on the hub's own caches, runs every addon that is made of a template.
 import { map, merge } from "rxjs";
-import { ClusterManagementAddOn, ManagedClusterAddOn } from "@spokewise/api";
+import { ClusterManagementAddOn, HUB_NAMESPACE, ManagedClusterAddOn } from "@spokewise/api";
 import { AddonSet, prepareManager } from "@spokewise/addon";
 import { changesIn, keysOf, nameOf, runControllers, type Controller, type Runtime } from "@spokewise/kube";
-import { isTemplateType, listsTemplate, templateAddon } from "./template-addon.js";
-
-// Going by status lets a restarted hub finish removing an addon whose definition is gone, and lets it leave one that
-// has been handed over to a manager with code.
-const runsOnTemplate = ({ status }: ManagedClusterAddOn): boolean =>
-  Boolean(status?.supportedConfigs?.some(isTemplateType) && status.configReferences?.some(isTemplateType));
+import { hasTemplate, listsTemplate, runsOnTemplate, templateAddon } from "./template-addon.js";
 
 function membershipController({ informers }: Runtime, managed: AddonSet): Controller {
   const [definitions, addons] = [informers.of(ClusterManagementAddOn), informers.of(ManagedClusterAddOn)];
-  const templateName = (addon: ManagedClusterAddOn): string[] => (runsOnTemplate(addon) ? [nameOf(addon)] : []);
+  const templateName = (addon: ManagedClusterAddOn): string[] => (hasTemplate(addon) ? [nameOf(addon)] : []);
   const installed = addons.index("templates/name", templateName);
   return {
     name: "addon-templates",
     keys$: merge(changesIn(definitions, listsTemplate).pipe(map(nameOf)), keysOf(addons, templateName)),
     reconcile(name) {
       const definition = definitions.get({ name });
-      const wanted = (definition && listsTemplate(definition)) || installed.count(name) > 0;
+      // Without a definition there may still be finalizers to release, even from before the first status was written.
+      const wanted = definition
+        ? listsTemplate(definition) || installed.get(name).some(runsOnTemplate)
+        : installed.count(name) > 0;
       if (!wanted) managed.delete(name);
       else if (!managed.get(name)) managed.add(templateAddon(name));
       return Promise.resolve();
@@ -31,7 +29,11 @@ function membershipController({ informers }: Runtime, managed: AddonSet): Contro
 export async function prepareTemplates(runtime: Runtime): Promise<(term: AbortSignal) => Promise<void>> {
   const managed = new AddonSet();
   const membership = membershipController(runtime, managed);
-  const manage = await prepareManager(runtime, managed, { leaderElection: false, createDefinitions: false });
+  const manage = await prepareManager(runtime, managed, {
+    leaderElection: false,
+    createDefinitions: false,
+    historyNamespace: HUB_NAMESPACE,
+  });
   return async (term) => {
     await Promise.all([manage(term), runControllers(runtime, [membership], term)]);
   };

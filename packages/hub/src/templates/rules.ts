@@ -22,11 +22,11 @@ export const TEMPLATE_RULES: readonly PolicyRule[] = [
   allow(ADDON_GROUP, ["managedclusteraddons/finalizers"], ["update"]),
   allow(WORK_GROUP, ["manifestworks"], [...READ_VERBS, "create", "patch", "delete"]),
 
-  // A template can name any signer, any Secret as its authority, and any role. It can define no role of its own.
+  // A template can name any signer and any role, but define no role of its own. An authority outside the hub's
+  // namespace is for the administrator to grant.
   allow(CERTIFICATES, ["certificatesigningrequests"], [...READ_VERBS, "delete"]),
   allow(CERTIFICATES, ["certificatesigningrequests/approval", "certificatesigningrequests/status"], ["update"]),
   allow(CERTIFICATES, ["signers"], ["approve", "sign"]),
-  allow("", ["secrets"], ["get"]),
   allow(Role.group, ["roles", "clusterroles", "clusterrolebindings"], WATCH),
   allow(Role.group, ["rolebindings"], [...READ_VERBS, "create", "update", "delete"]),
   allow(Role.group, ["roles", "clusterroles"], ["bind"]),

@@ -6,12 +6,13 @@ import {
   type ClusterManagementAddOn,
   type ConfigType,
   type ManagedCluster,
+  type ManagedClusterAddOn,
 } from "@spokewise/api";
 import type { AgentAddon, ClusterContext } from "@spokewise/addon";
 import { templateRegistration } from "./registration.js";
 import { renderTemplate, templateManifestConfigs, templateNamespace, type TemplateInput } from "./render.js";
 
-export const isTemplateType = ({ group, resource }: ConfigType): boolean =>
+const isTemplateType = ({ group, resource }: ConfigType): boolean =>
   group === AddOnTemplate.group && resource === AddOnTemplate.plural;
 
 /** Whether the addon is made of a template, so that the hub is its manager. */
@@ -19,6 +20,13 @@ export const listsTemplate = ({ spec }: ClusterManagementAddOn): boolean =>
   [spec.defaultConfigs, ...(spec.installStrategy?.placements ?? []).map(({ configs }) => configs)].some((configs) =>
     configs?.some(isTemplateType),
   );
+
+export const hasTemplate = ({ status }: ManagedClusterAddOn): boolean =>
+  status?.configReferences?.some(isTemplateType) ?? false;
+
+/** An addon with code can be given a template by mistake, so its manager must also have said that it takes one. */
+export const runsOnTemplate = (addon: ManagedClusterAddOn): boolean =>
+  hasTemplate(addon) && (addon.status?.supportedConfigs?.some(isTemplateType) ?? false);
 
 const registriesOf = ({ metadata }: ManagedCluster): string | undefined =>
   metadata.annotations?.[IMAGE_REGISTRIES_ANNOTATION];
