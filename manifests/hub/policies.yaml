@@ -302,6 +302,61 @@ spec:
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
+  name: work-replica-sets.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups:
+          - work.open-cluster-management.io
+        apiVersions:
+          - v1alpha1
+        operations:
+          - CREATE
+          - UPDATE
+        resources:
+          - manifestworkreplicasets
+  matchConditions:
+    - name: applies
+      expression: oldObject == null || object.metadata.generation != oldObject.metadata.generation
+  variables:
+    - name: manifests
+      expression: object.?spec.?manifestWorkTemplate.?workload.?manifests.orValue([])
+    - name: ids
+      expression: variables.manifests.map(m, m.?apiVersion.orValue('') + ' ' + m.?kind.orValue('') + ' ' + m.?metadata.?namespace.orValue('') + '/' + m.?metadata.?name.orValue(''))
+    - name: account
+      expression: object.?spec.?manifestWorkTemplate.?executor.?subject.?serviceAccount
+  validations:
+    - expression: size(variables.manifests) > 0
+      message: A ManifestWork needs at least one manifest.
+    - expression: size(variables.manifests) <= 1000
+      message: A ManifestWork holds at most 1000 manifests. Divide them among several works.
+    - expression: variables.manifests.all(m, m.?kind.orValue('') != '' && m.?metadata.?name.orValue('') != '' && m.?metadata.?generateName.orValue('') == '')
+      message: Each manifest needs a kind and a metadata.name, and may not use generateName.
+    - expression: size(variables.manifests) > 100 || variables.ids.all(id, variables.ids.exists_one(other, other == id))
+      message: Two manifests have the same apiVersion, kind, namespace and name. Remove one.
+    - expression: object.?spec.?manifestWorkTemplate.?executor.?subject.?type.orValue('') != 'ServiceAccount' || variables.account.hasValue()
+      message: An executor of type ServiceAccount must name one in subject.serviceAccount.
+    - expression: "!variables.account.hasValue() || (oldObject != null && object.?spec.?manifestWorkTemplate.?executor == oldObject.?spec.?manifestWorkTemplate.?executor) || authorizer.group('work.open-cluster-management.io').resource('manifestworks').namespace(request.namespace) .name('system:serviceaccount:' + variables.account.value().namespace + ':' + variables.account.value().name) .check('execute-as').allowed()"
+      message: Naming an executor needs execute-as on manifestworks, for system:serviceaccount:NAMESPACE:NAME.
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: work-replica-sets.spokewise.io
+  labels:
+    app.kubernetes.io/managed-by: spokewise
+spec:
+  policyName: work-replica-sets.spokewise.io
+  validationActions:
+    - Deny
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
   name: own-works.spokewise.io
   labels:
     app.kubernetes.io/managed-by: spokewise

@@ -412,12 +412,6 @@ rules:
       - approve
       - sign
   - apiGroups:
-      - ""
-    resources:
-      - secrets
-    verbs:
-      - get
-  - apiGroups:
       - rbac.authorization.k8s.io
     resources:
       - roles
@@ -444,6 +438,41 @@ rules:
       - clusterroles
     verbs:
       - bind
+  - apiGroups:
+      - cluster.open-cluster-management.io
+    resources:
+      - managedclusters
+      - placements
+      - placementdecisions
+    verbs:
+      - list
+      - watch
+  - apiGroups:
+      - work.open-cluster-management.io
+    resources:
+      - manifestworkreplicasets
+    verbs:
+      - list
+      - watch
+      - patch
+  - apiGroups:
+      - work.open-cluster-management.io
+    resources:
+      - manifestworkreplicasets/status
+    verbs:
+      - patch
+  - apiGroups:
+      - work.open-cluster-management.io
+    resources:
+      - manifestworks
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+      - delete
+      - execute-as
   - apiGroups:
       - cluster.open-cluster-management.io
     resources:
@@ -627,6 +656,16 @@ rules:
       - secrets
     verbs:
       - create
+  - apiGroups:
+      - ""
+    resources:
+      - secrets
+    verbs:
+      - get
+      - list
+      - create
+      - patch
+      - delete
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

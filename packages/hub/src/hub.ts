@@ -14,6 +14,7 @@ import { conversionComponent, type ConversionOptions } from "./conversion/compon
 import { installHub } from "./install/install-hub.js";
 import { placementController } from "./placement/controller.js";
 import { registrationControllers, type RegistrationOptions } from "./registration/index.js";
+import { workReplicaSetController } from "./work-replica-sets/controller.js";
 import { workTtlController } from "./work-ttl/controller.js";
 import { prepareTemplates } from "./templates/manager.js";
 
@@ -34,6 +35,7 @@ function hubControllers(runtime: Runtime, options: HubOptions): Controller[] {
     ...registrationControllers(runtime, options),
     placementController(runtime),
     workTtlController(runtime),
+    workReplicaSetController(runtime),
     ...addonRolloutControllers(runtime),
     addonTokenController(runtime),
   ];

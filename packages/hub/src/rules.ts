@@ -1,4 +1,5 @@
 // Every right of the hub's service account. A new controller adds its own here, and `npm run generate` follows.
+import { HISTORY_RULES } from "@spokewise/addon/releases/vault";
 import { allow, Lease, type PolicyRule } from "@spokewise/api";
 import { CONVERSION_NAMESPACE_RULES, CONVERSION_RULES } from "./conversion/rights.js";
 import { ADDON_ROLLOUT_RULES } from "./addon-rollout/rules.js";
@@ -6,12 +7,14 @@ import { PLACEMENT_RULES } from "./placement/rights.js";
 import { ADDON_TOKEN_RULES } from "./addon-tokens/rules.js";
 import { REGISTRATION_RULES } from "./registration/rules.js";
 import { TEMPLATE_RULES } from "./templates/rules.js";
+import { WORK_REPLICA_SET_RULES } from "./work-replica-sets/rules.js";
 
 const ELECTION_RULES = [allow(Lease.group, [Lease.plural], ["get", "create", "update"])];
 
 export const HUB_RULES: readonly PolicyRule[] = [
   ...REGISTRATION_RULES,
   ...TEMPLATE_RULES,
+  ...WORK_REPLICA_SET_RULES,
   ...PLACEMENT_RULES,
   ...CONVERSION_RULES,
   ...ADDON_ROLLOUT_RULES,
@@ -19,4 +22,8 @@ export const HUB_RULES: readonly PolicyRule[] = [
 ];
 
 /** For a Role in the hub's own namespace. */
-export const HUB_NAMESPACE_RULES: readonly PolicyRule[] = [...ELECTION_RULES, ...CONVERSION_NAMESPACE_RULES];
+export const HUB_NAMESPACE_RULES: readonly PolicyRule[] = [
+  ...ELECTION_RULES,
+  ...CONVERSION_NAMESPACE_RULES,
+  ...HISTORY_RULES,
+];

@@ -1,4 +1,5 @@
 export * from "./abort.js";
+export * from "./at-once.js";
 export * from "./backoff.js";
 export * from "./cache/informer.js";
 export * from "./cache/informers.js";

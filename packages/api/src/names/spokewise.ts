@@ -7,6 +7,10 @@ export const REVISION_ANNOTATION = "spokewise.io/revision";
 /** On a ManagedClusterAddOn that is being deleted: which pre-delete hooks have succeeded, and when to retry the rest. */
 export const HOOK_PROGRESS_ANNOTATION = "spokewise.io/pre-delete-progress";
 
+/** On a work of a ManifestWorkReplicaSet: which template it has, and since when. Deadlines run from that time. */
+export const TEMPLATE_HASH_ANNOTATION = "spokewise.io/template-hash";
+export const UPDATED_AT_ANNOTATION = "spokewise.io/updated-at";
+
 /** On a role or binding that a manager made for an addon's agent: the cluster that runs the agent. */
 export const GRANTED_CLUSTER_LABEL = "spokewise.io/granted-to-cluster";
 /** On a Secret with an addon's credentials: identifies the cluster's agent that keeps it. */

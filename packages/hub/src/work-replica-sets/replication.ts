@@ -1,0 +1,233 @@
+// What the hub remembers of one set. All of it can be rebuilt from the caches, and none of it is written from here.
+import { currentCondition } from "@spokewise/addon/works/reports";
+import {
+  isDeleting,
+  jsonEqual,
+  WORK_APPLIED,
+  WORK_AVAILABLE,
+  type ManagedCluster,
+  type ManifestWork,
+  type ManifestWorkReplicaSet,
+  type Placement,
+} from "@spokewise/api";
+import { backoffMs, type Informer } from "@spokewise/kube";
+import { reachabilityOf } from "../addon-rollout/track.js";
+import type { Decisions } from "../placement/decision-groups.js";
+import type { DecisionReader } from "../placement/decision-reader.js";
+import { paceOf, standingOf } from "../rollout/index.js";
+import { COUNTS, Lane, type Count } from "./lane.js";
+import { isAt, progressOf, replicaFor, revisionOf, type Progress, type Revision } from "./replica.js";
+
+export interface ReplicationCaches {
+  clusters: Informer<ManagedCluster>;
+  placements: Informer<Placement>;
+  decisions: DecisionReader;
+  /** The set's works: all of them, or those on one cluster. */
+  worksOf(cluster?: string): ManifestWork[];
+}
+
+/** What to do on one cluster. Writing a work that is as wanted sends nothing. */
+export interface Chore {
+  cluster: string;
+  write?: ManifestWork;
+  remove: ManifestWork[];
+}
+
+interface Refusal {
+  message: string;
+  attempts: number;
+  retryAt: number;
+  /** The write was to give the cluster the revision, so it has had its turn. */
+  admitted: boolean;
+}
+
+const RETRY = { firstMs: 250, maxMs: 60_000 };
+
+// Each reading of a missing placement is a new object, and says the same.
+const sameDecisions = (a: Decisions, b: Decisions | undefined): boolean =>
+  a === b || [a, b].every((each) => each?.doubt?.reason === "Missing");
+
+export class Replication {
+  lanes: readonly Lane[] = [];
+  readonly #set: ManifestWorkReplicaSet;
+  readonly #revision: Revision;
+  /** A cluster in several placements follows the last. */
+  #laneOf = new Map<string, Lane>();
+  readonly #stale = new Set<string>();
+  readonly #timers = new Map<string, number>();
+  readonly #refusals = new Map<string, Refusal>();
+  /** No timer runs out before this. */
+  dueAt = Infinity;
+
+  constructor(
+    private readonly caches: ReplicationCaches,
+    set: ManifestWorkReplicaSet,
+  ) {
+    this.#set = set;
+    this.#revision = revisionOf(set.spec?.manifestWorkTemplate);
+  }
+
+  /** Whether all that it remembers holds for this version of the set. */
+  follows({ metadata }: ManifestWorkReplicaSet): boolean {
+    const known = this.#set.metadata;
+    return (
+      known.uid === metadata.uid && known.generation === metadata.generation && jsonEqual(known.labels, metadata.labels)
+    );
+  }
+
+  selects(cluster: string): boolean {
+    return this.#laneOf.has(cluster);
+  }
+
+  /** Notes that a cluster, or its work, has changed. */
+  touch(cluster: string): void {
+    this.#stale.add(cluster);
+  }
+
+  /** Looks at the clusters that have changed, and admits those whose turn has come. */
+  plan(now: number): Chore[] {
+    this.#regroup(now);
+    if (now >= this.dueAt) this.#expire(now);
+    const stale = [...this.#stale];
+    this.#stale.clear();
+    for (const cluster of stale) this.#assess(cluster, now);
+    const admitted = new Set(this.lanes.flatMap(({ decisions, rollout }) => (decisions.doubt ? [] : rollout.admit())));
+    return [...new Set([...admitted, ...stale])].flatMap((cluster) => this.#chore(cluster, admitted.has(cluster), now));
+  }
+
+  /** Takes in how a chore went. `problem` is the hub's reason for refusing it. */
+  settle({ cluster, write }: Chore, problem: string | undefined, now: number): void {
+    if (problem === undefined) this.#refusals.delete(cluster);
+    else {
+      const { attempts = 0 } = this.#refusals.get(cluster) ?? {};
+      const retryAt = now + backoffMs(RETRY, attempts + 1);
+      const admitted = write?.spec === this.#revision.spec;
+      this.#refusals.set(cluster, { message: problem, attempts: attempts + 1, retryAt, admitted });
+    }
+    this.#assess(cluster, now);
+  }
+
+  #regroup(now: number): void {
+    const { decisions, placements } = this.caches;
+    const { namespace = "" } = this.#set.metadata;
+    const refs = [...new Map(this.#set.spec?.placementRefs.map((ref) => [ref.name, ref])).values()];
+    const read = refs.map((ref) => ({ ...ref, decided: decisions.read({ namespace, name: ref.name }) }));
+    if (read.every(({ decided }, at) => sameDecisions(decided, this.lanes[at]?.decisions))) return;
+
+    const before = this.#laneOf;
+    const last = new Map(
+      read.flatMap(({ name, decided }) => [...decided.groupOf.keys()].map((cluster) => [cluster, name])),
+    );
+    this.#laneOf = new Map();
+    this.lanes = read.map(({ name, decided, rolloutStrategy }) => {
+      const owns = (cluster: string): boolean => last.get(cluster) === name;
+      const lane = new Lane(name, decided, paceOf(rolloutStrategy, placements.get({ namespace, name })), owns);
+      // Turns go in the order in which clusters are entered.
+      for (const cluster of [...decided.groupOf.keys()].filter(owns).sort()) {
+        this.#laneOf.set(cluster, lane);
+        const earlier = before.get(cluster);
+        const entry = earlier?.name === name ? earlier.get(cluster) : undefined;
+        if (entry) lane.set(cluster, entry);
+        else this.#assess(cluster, now);
+        if (!entry || (lane.pace.type === "All" && !entry.counts.includes("updated"))) this.touch(cluster);
+      }
+      return lane;
+    });
+    for (const { metadata } of this.caches.worksOf()) {
+      if (!this.selects(metadata.namespace ?? "")) this.touch(metadata.namespace ?? "");
+    }
+  }
+
+  #expire(now: number): void {
+    this.dueAt = Infinity;
+    for (const [cluster, at] of this.#timers) {
+      if (at <= now) this.touch(cluster);
+      else this.dueAt = Math.min(this.dueAt, at);
+    }
+  }
+
+  /** OCM's controller makes a work for each placement that selects a cluster. The first by name is the one to keep. */
+  #worksOn(cluster: string): ManifestWork[] {
+    return this.caches.worksOf(cluster).sort((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
+  }
+
+  #assess(name: string, now: number): void {
+    const [lane, cluster] = [this.#laneOf.get(name), this.caches.clusters.get({ name })];
+    const works = this.#worksOn(name);
+    if (!lane && works.every(isDeleting)) this.#refusals.delete(name);
+    const refusal = this.#refusals.get(name);
+    const wakeAt = (...times: (number | undefined)[]): void => {
+      const at = Math.min(
+        ...[...times, refusal?.retryAt].map((time) => (time !== undefined && time > now ? time : Infinity)),
+      );
+      if (at < Infinity) this.#timers.set(name, at);
+      else this.#timers.delete(name);
+      this.dueAt = Math.min(this.dueAt, at);
+    };
+    if (!lane || !cluster || isDeleting(cluster)) {
+      lane?.set(name, undefined);
+      return wakeAt();
+    }
+
+    const work = works.find((each) => !isDeleting(each));
+    const updated = work && isAt(work, this.#revision) ? work : undefined;
+    // The agent is still removing the objects of a deleted work, and a new one would race with that.
+    let progress: Progress = { state: !work && works.length > 0 ? "blocked" : "outdated", since: now };
+    if (updated) progress = progressOf(updated, now);
+    else if (refusal?.admitted) progress = { state: "failed", since: now };
+
+    const { offline, since: reachableSince } = reachabilityOf(cluster);
+    const [{ state }, known] = [progress, lane.get(name)];
+    // The work's own times serve only after a restart: they are from another clock, and move with any feedback.
+    const entered = known?.state === state ? known.since : known ? now : progress.since;
+    const since = state === "updating" ? Math.max(entered, reachableSince) : entered;
+    const report = { state, since, offlineSince: offline ? reachableSince : undefined };
+    const { phase, changesAt } = standingOf(report, lane.pace, now);
+    const is = (type: string): boolean => work !== undefined && currentCondition(work, type)?.status === "True";
+    const counted: Record<Count, boolean> = {
+      desiredTotal: true,
+      total: work !== undefined,
+      updated: updated !== undefined,
+      applied: is(WORK_APPLIED),
+      available: is(WORK_AVAILABLE) && !offline,
+      progressing: phase === "updating" || phase === "silent",
+      degraded: phase === "failing" || phase === "failed" || phase === "timedOut",
+    };
+    const cause = phase === "timedOut" ? "missed the progress deadline" : "failed";
+    const failure = updated
+      ? `ManifestWork "${updated.metadata.name}" has ${cause}; see its status.`
+      : refusal?.message;
+    lane.set(name, {
+      state,
+      since,
+      phase,
+      counts: COUNTS.filter((count) => counted[count]),
+      failure: counted.degraded ? failure : undefined,
+    });
+    wakeAt(changesAt, progress.changesAt);
+  }
+
+  #chore(cluster: string, admitted: boolean, now: number): Chore[] {
+    const [lane, refusal] = [this.#laneOf.get(cluster), this.#refusals.get(cluster)];
+    if (refusal && now < refusal.retryAt && !admitted) return [];
+    const works = this.#worksOn(cluster).filter((work) => !isDeleting(work));
+    // A placement that cannot be trusted may want any cluster.
+    if (!lane) return this.lanes.some(({ decisions }) => decisions.doubt) ? [] : [{ cluster, remove: works }];
+    const entry = lane.get(cluster);
+    if (!entry || entry.phase === "blocked") return [];
+
+    const [existing, ...remove] = works;
+    // With no pace to keep, an offline cluster can find its work waiting.
+    const unpaced = lane.pace.type === "All" && !lane.decisions.doubt && !lane.pace.problem;
+    const due = admitted || unpaced || refusal?.admitted || entry.counts.includes("updated");
+    if (!due && !existing) return [];
+    const revision = due ? this.#revision : undefined;
+    return [
+      {
+        cluster,
+        remove,
+        write: replicaFor({ set: this.#set, placement: lane.name, cluster, existing, revision, now }),
+      },
+    ];
+  }
+}

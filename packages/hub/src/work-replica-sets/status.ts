@@ -1,0 +1,110 @@
+import {
+  REPLICA_SET_APPLIED,
+  REPLICA_SET_PLACEMENT_VERIFIED,
+  REPLICA_SET_ROLLED_OUT,
+  type ManifestWorkReplicaSet,
+  type ManifestWorkReplicaSetStatus,
+} from "@spokewise/api";
+import { mergeConditions, type ConditionUpdate } from "@spokewise/kube";
+import { summaryBy, type Lane, type Summary } from "./lane.js";
+import { labelOf } from "./replica.js";
+
+const MAX_LABEL = 63;
+const NOTHING_SELECTED = "The placements select no cluster.";
+
+const conditionOf =
+  (type: string, good: string) =>
+  (reason: string, message: string): ConditionUpdate => ({
+    type,
+    status: reason === good ? "True" : "False",
+    reason,
+    message,
+  });
+const verified = conditionOf(REPLICA_SET_PLACEMENT_VERIFIED, "AsExpected");
+const rolledOut = conditionOf(REPLICA_SET_ROLLED_OUT, "Complete");
+const applied = conditionOf(REPLICA_SET_APPLIED, "AsExpected");
+
+/** The condition of a set that cannot label its works, and so can have none. */
+export function nameFault({ metadata }: ManifestWorkReplicaSet): ConditionUpdate | undefined {
+  if (labelOf(metadata).length <= MAX_LABEL) return undefined;
+  const message = `"${labelOf(metadata)}" labels the works, so it can have ${MAX_LABEL} characters at most. Use a shorter name.`;
+  return applied("InvalidManifestWorkName", message);
+}
+
+function placementCondition(lanes: readonly Lane[], { desiredTotal }: Summary): ConditionUpdate {
+  // Pages that are being written are no fault, and would make the condition flicker with each cluster that joins.
+  const doubts = lanes.flatMap(({ decisions: { doubt } }) => (doubt && doubt.reason !== "Incomplete" ? doubt : []));
+  if (doubts.length > 0) {
+    const reason = doubts.some((doubt) => doubt.reason === "Missing") ? "PlacementDecisionNotFound" : "NotAsExpected";
+    return verified(reason, `${doubts.map(({ message }) => message).join(" ")} Until then no work is deleted.`);
+  }
+  return desiredTotal > 0
+    ? verified("AsExpected", "The placements are valid.")
+    : verified("PlacementDecisionEmpty", NOTHING_SELECTED);
+}
+
+function rolloutCondition(
+  lanes: readonly Lane[],
+  { desiredTotal, updated }: Summary,
+  trusted: boolean,
+): ConditionUpdate {
+  const verdicts = lanes
+    .filter(({ summary }) => summary.desiredTotal > 0)
+    .map(({ name, rollout }) => ({ name, ...rollout.verdict() }));
+  const offline = lanes.reduce((sum, { rollout: { tally } }) => sum + tally.offline + tally.silent, 0);
+  const message = [
+    `${updated} of ${desiredTotal} clusters have the template${offline > 0 ? `, and ${offline} of all are offline` : ""}.`,
+    ...verdicts.flatMap((each) =>
+      "message" in each ? `Placement "${each.name}" is ${each.state}: ${each.message}` : [],
+    ),
+  ].join(" ");
+  return rolledOut(
+    trusted && verdicts.every(({ state }) => state === "finished") ? "Complete" : "Progressing",
+    message,
+  );
+}
+
+function workCondition(lanes: readonly Lane[], summary: Summary): ConditionUpdate {
+  const { desiredTotal, updated, available, progressing, degraded } = summary;
+  if (desiredTotal === 0) return applied("PlacementDecisionEmpty", NOTHING_SELECTED);
+  for (const { failures } of lanes) {
+    for (const [cluster, failure] of failures) {
+      return applied(
+        "NotAsExpected",
+        `${degraded} of ${desiredTotal} clusters have failed. On "${cluster}": ${failure}`,
+      );
+    }
+  }
+  if (updated === desiredTotal && available === desiredTotal && progressing === 0) {
+    return applied("AsExpected", "Every cluster is healthy with the template.");
+  }
+  return applied(
+    "Processing",
+    `Of ${desiredTotal} clusters, ${updated} are updated, ${progressing} progressing and ${available} available.`,
+  );
+}
+
+export function replicaSetStatus(
+  { metadata, status }: ManifestWorkReplicaSet,
+  lanes: readonly Lane[],
+  now: number,
+): ManifestWorkReplicaSetStatus {
+  const summary = summaryBy((count) => lanes.reduce((sum, lane) => sum + lane.summary[count], 0));
+  const placements = placementCondition(lanes, summary);
+  const updates = [
+    placements,
+    rolloutCondition(lanes, summary, placements.status === "True"),
+    workCondition(lanes, summary),
+  ];
+  const stamped = updates.map((update) => ({ ...update, observedGeneration: metadata.generation }));
+  return {
+    ...status,
+    conditions: mergeConditions(status?.conditions, stamped, { now }),
+    summary,
+    placementSummary: lanes.map(({ name, decisions, summary: own }) => ({
+      name,
+      availableDecisionGroups: `${decisions.groups.length} (${own.applied} / ${own.desiredTotal} clusters applied)`,
+      summary: { ...own },
+    })),
+  };
+}
