@@ -5,6 +5,7 @@ import { agentCommand } from "./commands/agent.js";
 import { dashboardCommand } from "./commands/dashboard.js";
 import { detachCommand } from "./commands/detach.js";
 import { devCommand } from "./commands/dev.js";
+import { diffCommand } from "./commands/diff.js";
 import { hubCommand } from "./commands/hub.js";
 import { initCommand } from "./commands/init.js";
 import { joinCommand } from "./commands/join.js";
@@ -31,7 +32,7 @@ function program(): Command {
       detachCommand(),
       uninstallCommand(),
     ],
-    "See and steer the fleet:": [dashboardCommand(), rolloutCommand()],
+    "See and steer the fleet:": [dashboardCommand(), diffCommand(), rolloutCommand()],
     "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {

@@ -25,7 +25,7 @@ interface Entry {
 const RETRY = { firstMs: 1000, maxMs: 300_000 };
 const RENDER_TIMEOUT = "RENDER_TIMEOUT";
 
-async function deliveryFor(request: RenderRequest, signal: AbortSignal): Promise<Delivery> {
+export async function deliveryFor(request: RenderRequest, signal: AbortSignal): Promise<Delivery> {
   const rendered = await renderAddon(request.agent, inputOf(request), signal);
   return planDelivery(request.agent, rendered, request.hostingCluster ? "Hosted" : "Default");
 }

@@ -5,10 +5,10 @@ import { isRecord, type KubeObject, type ManifestWork } from "@spokewise/api";
 export const HIDDEN = "(hidden)";
 
 /** Tools keep a copy of the whole object in these, Secrets included. */
-const COPIES = /(^|\/)(last-applied(-configuration)?|original|applied)$/;
+export const COPIES = /(^|\/)(last-applied(-configuration)?|original|applied)$/;
 
 /** Secrets at any depth: a manifest can be a List, or another tool's wrapper around objects. */
-function secretsIn(value: unknown): KubeObject[] {
+export function secretsIn(value: unknown): KubeObject[] {
   if (Array.isArray(value)) return value.flatMap(secretsIn);
   if (!isRecord(value)) return [];
   return value.kind === "Secret" && (value.data ?? value.stringData)
@@ -22,7 +22,7 @@ export function redactorFor(works: readonly ManifestWork[]): (text: string) => s
   return (text) => redact(text, secrets);
 }
 
-const mapValues = (object: object, change: (value: unknown, key: string) => unknown): object =>
+export const mapValues = (object: object, change: (value: unknown, key: string) => unknown): object =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value, key)]));
 
 /** A copy of a work, or a part of one, with no Secret data: not in manifests, annotations, feedback or messages. */

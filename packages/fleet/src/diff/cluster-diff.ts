@@ -1,0 +1,118 @@
+// One addon on one cluster: rendered as its manager would, and compared with its works.
+import { hostingClusterName, manifestsOf, redact, type AgentAddon, type Delivery } from "@spokewise/addon";
+import { configKindsOf } from "@spokewise/addon/configs/kinds";
+import { configKey, configPolicy, desiredConfigs } from "@spokewise/addon/configs/references";
+import { resolveConfigs, type ConfigRevision } from "@spokewise/addon/configs/resolve";
+import { deliveryFor } from "@spokewise/addon/manager/renders";
+import { deployIndexOf, SIDES, type Side } from "@spokewise/addon/works/names";
+import { installationOf } from "@spokewise/addon/works/plan-works";
+import {
+  isDeleting,
+  keyOf,
+  messageOf,
+  SpokewiseError,
+  type ClusterManagementAddOn,
+  type KubeObject,
+  type ManagedClusterAddOn,
+  type ManifestWork,
+} from "@spokewise/api";
+import type { RolloutCaches } from "@spokewise/hub/addon-rollout/caches";
+import { abortable } from "@spokewise/kube";
+import { compareContent, type Content } from "./changes.js";
+import type { ProposedConfigs } from "./configs.js";
+import type { Outcome } from "./groups.js";
+import { secretValuesIn } from "./secrets.js";
+import type { Target } from "./targets.js";
+
+export interface Preview {
+  caches: RolloutCaches;
+  configs: ProposedConfigs;
+  /** The configs that the proposal replaces. What was rendered from them is as secret as they are. */
+  replaced: readonly KubeObject[];
+  agent: AgentAddon;
+  definition: ClusterManagementAddOn;
+  renderTimeoutMs: number;
+}
+
+const unrendered = (message: string): SpokewiseError => new SpokewiseError("NOT_RENDERED", message);
+
+/** The addon and its configs once the rollout has reached it. */
+async function configured(
+  { agent, definition, configs: source }: Preview,
+  { addon, references = [] }: Target,
+): Promise<[ManagedClusterAddOn, ConfigRevision[]]> {
+  const [kinds, wanted] = [configKindsOf(agent), desiredConfigs(references)];
+  await source.load(wanted, kinds);
+  const configReferences = references.map((reference) => {
+    const [live] = desiredConfigs([reference]).map((config) => source.live(config));
+    return live && reference.desiredConfig
+      ? { ...reference, desiredConfig: { ...reference.desiredConfig, specHash: live.hash } }
+      : reference;
+  });
+  const reached = { ...addon, status: { ...addon.status, configReferences } };
+  // These references come from specs, so there is no word of the hub to wait for, or to doubt.
+  const policy = { ...configPolicy(definition), vouched: wanted.map(configKey), placedTypes: [], pendingTypes: [] };
+  const resolution = resolveConfigs({ addon: reached, kinds, policy, source });
+  if (resolution.state !== "resolved") throw unrendered(resolution.message);
+  return [reached, resolution.configs];
+}
+
+async function render(
+  { agent, caches, renderTimeoutMs }: Preview,
+  { cluster }: Target,
+  addon: ManagedClusterAddOn,
+  configs: ConfigRevision[],
+): Promise<Delivery> {
+  const host = hostingClusterName(agent, { cluster, addon });
+  const hostingCluster = host === undefined ? undefined : caches.clusters.get({ name: host });
+  if (host !== undefined && !hostingCluster)
+    throw unrendered(`The hosting cluster "${host}" is not a ManagedCluster of this hub.`);
+  const signal = AbortSignal.timeout(renderTimeoutMs);
+  return abortable(deliveryFor({ agent, cluster, addon, hostingCluster, configs }, signal), signal).catch(
+    (error: unknown) => {
+      throw signal.aborted ? unrendered(`The render did not finish within ${renderTimeoutMs / 1000} s.`) : error;
+    },
+  );
+}
+
+function sentIn(works: readonly ManifestWork[], addon: ManagedClusterAddOn, side: Side): Content {
+  const own = works.filter(
+    (work) => !isDeleting(work) && deployIndexOf(work, installationOf(addon), side) !== undefined,
+  );
+  // Every work of a side has the same configs.
+  return { manifests: own.flatMap(manifestsOf), manifestConfigs: own[0]?.spec?.manifestConfigs ?? [] };
+}
+
+export async function diffCluster(preview: Preview, target: Target): Promise<Outcome> {
+  const works = preview.caches.worksByAddon.get(keyOf(target.addon.metadata));
+  const sensitive: KubeObject[] = [...preview.replaced, ...works.flatMap(manifestsOf)];
+  let delivery: Delivery | undefined;
+  try {
+    if (target.references) {
+      const [addon, configs] = await configured(preview, target);
+      sensitive.push(...configs.map(({ object }) => object));
+      delivery = await render(preview, target, addon, configs);
+    }
+  } catch (error) {
+    return { changes: [], problem: redact(messageOf(error), sensitive) };
+  }
+
+  const contentOf = (side: Side): Content => {
+    const { items = [], manifestConfigs = [] } = delivery?.[side] ?? {};
+    // With no object there is no work to hold the configs.
+    return {
+      manifests: items.map(({ manifest }) => manifest),
+      manifestConfigs: items.length > 0 ? manifestConfigs : [],
+    };
+  };
+  const secrets = secretValuesIn([...sensitive, ...SIDES.flatMap((side) => contentOf(side).manifests)]);
+  const changes = SIDES.flatMap((side) =>
+    compareContent(
+      sentIn(works, target.addon, side),
+      contentOf(side),
+      secrets,
+      side === "hosting" ? " on the hosting cluster" : "",
+    ),
+  );
+  return { changes };
+}
