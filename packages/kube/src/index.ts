@@ -27,6 +27,7 @@ export * from "./lazily.js";
 export * from "./load-certificates.js";
 export * from "./logger.js";
 export * from "./metrics.js";
+export * from "./object-editor.js";
 export * from "./runtime.js";
 export type * from "./settings/declaration.js";
 export * from "./suggestion.js";
