@@ -17,6 +17,7 @@ const FIELDS: Record<keyof AgentAddon, Rule | undefined> = {
   configs: undefined,
   manifestConfigs: undefined,
   registration: undefined,
+  signals: undefined,
   version: undefined,
   dependsOn: undefined,
   autoRollback: undefined,

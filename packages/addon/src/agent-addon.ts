@@ -127,6 +127,12 @@ export interface AgentAddon<Values = Record<string, unknown>> {
   registration?:
     AddonRegistration | ((context: ClusterContext & { namespace: string }) => AddonRegistration | undefined);
 
+  /**
+   * The ports on which the addon's agent takes signals, such as `["refresh"]`. It needs a `registration` with a
+   * `kubeClient`, to which the rights for its own signals are added.
+   */
+  signals?: readonly string[];
+
   /** Update strategies, feedback rules and condition rules for particular objects, as in a ManifestWork. */
   manifestConfigs?:
     readonly ManifestConfig[] | ((context: ClusterContext & { namespace: string }) => readonly ManifestConfig[]);

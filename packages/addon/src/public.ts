@@ -23,6 +23,7 @@ export { goTemplates } from "./render/go-templates.js";
 export { helmChart, type HelmChartOptions } from "./render/helm-chart.js";
 export type { Renderer } from "./render/renderer.js";
 export { yamlFolder } from "./render/yaml-folder.js";
+export type { SentSignal, SignalOptions } from "./signals/sender.js";
 export type { ValueFunction, ValuesContext, ValuesDeclaration, ValuesOf } from "./values/declaration.js";
 export { defineAddon } from "./values/define-addon.js";
 export {

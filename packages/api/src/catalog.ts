@@ -11,6 +11,7 @@ import {
 } from "./kinds/addon.js";
 import { ClusterClaim, ManagedCluster, ManagedClusterSet, ManagedClusterSetBinding } from "./kinds/cluster.js";
 import { AddOnPlacementScore, Placement, PlacementDecision } from "./kinds/placement.js";
+import { AddOnSignalQueue } from "./kinds/spokewise.js";
 import { AppliedManifestWork, ManifestWork, ManifestWorkReplicaSet } from "./kinds/work.js";
 import { ADDON_AVAILABLE, ADDON_DEGRADED, ADDON_PROGRESSING } from "./names/addon.js";
 import { CLUSTER_AVAILABLE, CLUSTER_JOINED, CLUSTER_SET_BOUND, CLUSTER_SET_EMPTY } from "./names/cluster.js";
@@ -27,6 +28,7 @@ import { clusterClaim, managedCluster } from "./schemas/managed-cluster.js";
 import { manifestWorkReplicaSet } from "./schemas/manifest-work-replica-set.js";
 import { appliedManifestWork, manifestWork } from "./schemas/manifest-work.js";
 import { addOnPlacementScore, placement, placementDecision } from "./schemas/placement.js";
+import { addOnSignalQueue } from "./schemas/signal-queue.js";
 
 export interface Version {
   kind: Kind<KubeObject>;
@@ -133,6 +135,7 @@ export const HUB_DEFINITIONS: readonly Definition[] = [
     columns: [column("Install Namespace", ".spec.agentInstallNamespace")],
   },
   { kind: AddOnTemplate, schema: addOnTemplate, columns: [column("Addon Name", ".spec.addonName")] },
+  { kind: AddOnSignalQueue, schema: addOnSignalQueue, columns: [column("Ports", ".spec.ports")] },
 ];
 
 export const SPOKE_DEFINITIONS: readonly Definition[] = [

@@ -13,6 +13,7 @@ import { managerCommand } from "./commands/manager.js";
 import { newCommand } from "./commands/new.js";
 import { renderCommand } from "./commands/render.js";
 import { rolloutCommand } from "./commands/rollout.js";
+import { signalCommand } from "./commands/signal.js";
 import { tokenCommand } from "./commands/token.js";
 import { uninstallCommand } from "./commands/uninstall.js";
 import { packageManifest } from "./package-root.js";

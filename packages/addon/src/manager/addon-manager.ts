@@ -11,6 +11,7 @@ import {
   type Runtime,
 } from "@spokewise/kube";
 import type { AgentAddon } from "../agent-addon.js";
+import { SignalSender, type SentSignal, type SignalOptions } from "../signals/sender.js";
 import { AddonSet } from "./addon-set.js";
 import { MANAGER_USER_AGENT, prepareManager, type ManagerSettings } from "./run-manager.js";
 
@@ -29,6 +30,7 @@ export class BaseAddonManager {
   readonly #addons = new AddonSet();
   #config?: ConnectionConfig;
   #run?: Run;
+  #sender?: SignalSender;
 
   constructor(protected readonly options: AddonManagerOptions = {}) {}
 
@@ -57,6 +59,16 @@ export class BaseAddonManager {
     this.#addons.trigger(cluster, addon);
   }
 
+  /**
+   * Sends `data`, which is any JSON, to a port of an addon's agent on one cluster. It resolves once the hub has stored
+   * the signal. Any manager can send, whether or not it leads, runs, or has that addon.
+   */
+  async signal(cluster: string, addon: string, port: string, data?: unknown, options?: SignalOptions): Promise<SentSignal> {
+    const { logger } = this.options;
+    this.#sender ??= new SignalSender(createRuntime(this.getConfig(), { logger, userAgent: MANAGER_USER_AGENT }));
+    return this.#sender.send({ cluster, addon, port }, data, options);
+  }
+
   /** Starts on a process's shared caches and their client, and resolves once they are synced. `stop` leaves them running. */
   async startWithInformers(informers: Informers): Promise<void> {
     const { logger = informers.context.logger } = this.options;
@@ -76,6 +88,7 @@ export class BaseAddonManager {
     const { signal } = stopping;
     const { leaderElection, renderTimeoutSeconds, shardSelector } = this.options;
     const settings = { leaderElection, renderTimeoutSeconds, shardSelector, fixed: caches === "own" };
+    if (this.#config !== runtime.client.config) this.#sender = undefined;
     this.#config = runtime.client.config;
 
     const started = abortable(prepareManager(runtime, this.#addons, settings), signal).then(async (run) => {

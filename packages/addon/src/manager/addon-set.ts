@@ -4,6 +4,7 @@ import { fieldProblem } from "../addon-fields.js";
 import type { AgentAddon } from "../agent-addon.js";
 import { registrationProblem } from "../registration/validate.js";
 import { rolloutProblem } from "../releases/settings.js";
+import { signalsProblem } from "../signals/declaration.js";
 
 const HEALTH_TYPES = ["None", "Lease", "Work", "DeploymentAvailability", "WorkloadAvailability"];
 
@@ -42,7 +43,7 @@ export function assertAddon(addon: unknown): asserts addon is AgentAddon {
   if (name.length > 63 || !isDnsSubdomain(name)) {
     throw invalid(`"${name}" cannot name an addon. Use up to 63 lower-case letters, digits, dashes and dots.`);
   }
-  const problem = fieldProblem(addon) ?? problemOf(addon) ?? rolloutProblem(addon);
+  const problem = fieldProblem(addon) ?? problemOf(addon) ?? rolloutProblem(addon) ?? signalsProblem(addon);
   if (problem) throw invalid(`Addon "${name}" is invalid: ${problem}.`);
 }
 

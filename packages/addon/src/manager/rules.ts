@@ -13,6 +13,7 @@ import type { AgentAddon } from "../agent-addon.js";
 import { configKindsOf } from "../configs/kinds.js";
 import { registrationRules, type ScopedRule } from "../registration/rules.js";
 import { HISTORY_RULES } from "../releases/vault.js";
+import { signalRules } from "../signals/declaration.js";
 import { managerLease } from "./run-manager.js";
 import { shardSuffix } from "./shard.js";
 
@@ -47,6 +48,7 @@ export function managerRules(addons: readonly AgentAddon[], namespace: string, s
     ...everywhere.map((rule) => ({ rule })),
     ...atHome.map((rule) => ({ namespace, rule })),
     ...addons.flatMap(registrationRules),
+    ...addons.flatMap(signalRules).map((rule) => ({ rule })),
   ];
   return [...new Map(rules.map((scoped) => [JSON.stringify(scoped), scoped])).values()];
 }

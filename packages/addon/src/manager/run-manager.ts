@@ -14,6 +14,7 @@ import { ConfigStore } from "../configs/config-store.js";
 import { registrationController } from "../registration/controller.js";
 import { Registrar } from "../registration/registrar.js";
 import { History } from "../releases/history.js";
+import { signalQueueController } from "../signals/queue-controller.js";
 import { WorkWriter } from "../works/work-writer.js";
 import { addonController } from "./addon-controller.js";
 import { AddonSet } from "./addon-set.js";
@@ -100,6 +101,7 @@ export async function prepareManager(
           definitionController(parts, createDefinitions, declares$),
           addonController(parts),
           registrationController(parts),
+          signalQueueController(parts),
         ],
         signal,
       );

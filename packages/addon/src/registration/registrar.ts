@@ -18,6 +18,7 @@ import type { HubView } from "../manager/hub-view.js";
 import type { Pass } from "../manager/pass.js";
 import type { RenderRequest } from "../manager/render-request.js";
 import { clusterContext, installNamespace } from "../render-addon.js";
+import { signalPermissions } from "../signals/declaration.js";
 import { installationOf } from "../works/plan-works.js";
 import { RegistrationCaches } from "./caches.js";
 import { credentialsOf, publishedRegistrations, type Credential } from "./credentials.js";
@@ -170,7 +171,8 @@ export class Registrar {
     };
     await caches.whenSynced(signal).catch(note);
 
-    const wanted = grantsFor(kubeClient?.permissions ?? [], installationOf(addon), kubeClientDriverOf(pass.status));
+    const permissions = kubeClient ? [...(kubeClient.permissions ?? []), ...signalPermissions(pass.agent)] : [];
+    const wanted = grantsFor(permissions, installationOf(addon), kubeClientDriverOf(pass.status));
     const ids = new Set(wanted.map(grantId));
     for (const { informer, byAddon } of refusals.length > 0 ? [] : caches.grants) {
       for (const grant of wanted.filter(({ kind }) => kind === informer.kind.kind)) {

@@ -45,7 +45,7 @@ export const ANY_REGISTRATION_RULES: readonly PolicyRule[] = [
 ];
 
 // Kubernetes lets the manager grant the rules that it holds itself, and bind the roles for which it has `bind`.
-function granting(permission: HubPermission): PolicyRule[] {
+export function granting(permission: HubPermission): PolicyRule[] {
   const { rules = [], role, clusterRole } = sourceOf(permission);
   const [roles, bindings] = permission.clusterWide
     ? ["clusterroles", "clusterrolebindings"]

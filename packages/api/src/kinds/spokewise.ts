@@ -1,0 +1,17 @@
+// The kinds that OCM does not have. A hub without them still runs every addon that does not use them.
+import { defineKind, type Kind } from "../kind.js";
+import type { addOnSignalQueue } from "../schemas/signal-queue.js";
+import type { Field, Item, Resource } from "./derive.js";
+
+const API_VERSION = "spokewise.io/v1alpha1";
+
+export type AddOnSignalQueue = Resource<typeof addOnSignalQueue, "spec">;
+export const AddOnSignalQueue: Kind<AddOnSignalQueue> = defineKind({
+  apiVersion: API_VERSION,
+  kind: "AddOnSignalQueue",
+  plural: "addonsignalqueues",
+  namespaced: true,
+});
+
+export type QueuedSignal = Item<AddOnSignalQueue["spec"], "signals">;
+export type SignalDelivery = Field<Field<AddOnSignalQueue, "status">, "deliveries">[string];

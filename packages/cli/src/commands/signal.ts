@@ -1,0 +1,52 @@
+import { Command, Option } from "commander";
+import { durationOption } from "../install-command.js";
+
+interface SignalFlags {
+  kubeconfig?: string;
+  context?: string;
+  data?: string;
+  file?: string;
+  ttl: number;
+  wait?: boolean;
+}
+
+async function dataOf({ data, file }: SignalFlags): Promise<unknown> {
+  const [{ SpokewiseError }, { readTextFile }] = await Promise.all([import("@spokewise/api"), import("@spokewise/kube")]);
+  const text = file === undefined ? data : readTextFile(file, "signal's data");
+  try {
+    return text === undefined ? undefined : JSON.parse(text);
+  } catch {
+    // The parser's message would quote the data.
+    const message = `${file ?? "--data"} is not JSON. Write it as in '{"page": "home"}', and put plain text in double quotes.`;
+    throw new SpokewiseError("SIGNAL_INVALID", message);
+  }
+}
+
+export function signalCommand(): Command {
+  return new Command("signal")
+    .description("Send a one-shot message to an addon's agent on one cluster, and print its ID")
+    .argument("<cluster>", "the cluster's name")
+    .argument("<addon>", "the addon's name")
+    .argument("<port>", "one of the addon's `signals`")
+    .option("--data <json>", "what the handler gets")
+    .addOption(new Option("-f, --file <file>", "read the JSON from a file").conflicts("data"))
+    .addOption(durationOption("--ttl <duration>", "drop the signal if it is not handled within this time", "1h"))
+    .option("--wait", "print the handler's result in place of the ID, and exit with 1 if the signal fails or expires")
+    .option("--kubeconfig <file>", "kubeconfig of the hub; otherwise found as kubectl would")
+    .option("--context <name>", "kubeconfig context to use")
+    .action(async (cluster: string, addon: string, port: string, flags: SignalFlags) => {
+      const [data, { SignalSender }, { createLogger, loadKubeconfig, withRuntime }, { printable }] = await Promise.all([
+        dataOf(flags),
+        import("@spokewise/addon/signals/sender"),
+        import("@spokewise/kube"),
+        import("../terminal.js"),
+      ]);
+      await withRuntime(loadKubeconfig(flags), { logger: createLogger("silent") }, async (hub) => {
+        const sent = await new SignalSender(hub).send({ cluster, addon, port }, data, { ttlSeconds: flags.ttl / 1000 });
+        if (!flags.wait) return console.log(sent.id);
+        console.error(`Sent signal ${sent.id}. Waiting for its result until ${sent.expiresAt.toISOString()}.`);
+        const result = await sent.result();
+        if (result !== undefined) console.log(printable(JSON.stringify(result, undefined, 2)));
+      });
+    });
+}
