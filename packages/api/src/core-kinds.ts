@@ -42,6 +42,9 @@ export const Secret: Kind<Secret> = namespaced("v1", "Secret", "secrets");
 export type Service = Core<k8s.V1Service>;
 export const Service: Kind<Service> = namespaced("v1", "Service", "services");
 
+export type Ingress = Core<k8s.V1Ingress>;
+export const Ingress: Kind<Ingress> = namespaced("networking.k8s.io/v1", "Ingress", "ingresses");
+
 export type ServiceAccount = Core<k8s.V1ServiceAccount>;
 export const ServiceAccount: Kind<ServiceAccount> = namespaced("v1", "ServiceAccount", "serviceaccounts");
 

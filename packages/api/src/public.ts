@@ -7,6 +7,7 @@ export {
   CustomResourceDefinition,
   DaemonSet,
   Deployment,
+  Ingress,
   Job,
   Lease,
   Namespace,

@@ -39,3 +39,9 @@ export const DEPENDENT_FINALIZER_PREFIX = "needed-by.spokewise.io/";
 // Condition types of a ManagedClusterAddOn.
 export const ADDON_DEPENDENCIES_READY = "DependenciesReady";
 export const ADDON_HEALTH_CHECKED = "HealthChecked";
+
+/** On the Service and Ingress of an exposed port: a hash of their owner's kind and name, and the port. */
+export const EXPOSED_BY_LABEL = "spokewise.io/exposed-by";
+export const EXPOSED_PORT_LABEL = "spokewise.io/exposed-port";
+/** On a workload that exposes ports: the domain under which it gets automatic host names. */
+export const EXPOSE_DOMAIN_ANNOTATION = "spokewise.io/expose-domain";
