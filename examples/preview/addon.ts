@@ -32,6 +32,7 @@ export default defineAddon({
       },
     },
   },
+  examples: { staging: { description: "Hosts for internal review", values: { domain: "staging.example.com" } } },
   manifests: ({ cluster, namespace, values, hubKubeconfigSecret }) => [
     { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } },
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: NAME, namespace } },

@@ -18,6 +18,7 @@ const FIELDS: Record<keyof AgentAddon, Rule | undefined> = {
   manifestConfigs: undefined,
   registration: undefined,
   signals: undefined,
+  examples: undefined,
   version: undefined,
   dependsOn: undefined,
   autoRollback: undefined,

@@ -75,6 +75,12 @@ export interface HealthCheck {
  */
 export type Health = "None" | "Lease" | "Work" | "DeploymentAvailability" | "WorkloadAvailability" | HealthCheck;
 
+/** Values that `spokewise addon enable --example` sets. They must pass the addon's schema. */
+export interface AddonExample {
+  description?: string;
+  values: Record<string, unknown>;
+}
+
 /** An addon: the objects that a cluster should have, and how to look after them. */
 export interface AgentAddon<Values = Record<string, unknown>> {
   /** Names its ClusterManagementAddOn, and the ManagedClusterAddOn that enables it on a cluster. */
@@ -101,6 +107,9 @@ export interface AgentAddon<Values = Record<string, unknown>> {
 
   /** Where `context.values` come from, and the schema that they must satisfy. `defineAddon` infers their type. */
   values?: ValuesDeclaration;
+
+  /** Values to start from, by name, for the catalog. Anyone who can read that sees them, so they hold no secrets. */
+  examples?: Record<string, AddonExample>;
 
   /** `WorkloadAvailability` by default. */
   health?: Health;

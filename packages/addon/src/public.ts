@@ -1,6 +1,7 @@
 // `spokewise`: what an addon's author needs.
 export { SpokewiseError } from "@spokewise/api";
 export type {
+  AddonExample,
   AgentAddon,
   ClusterContext,
   Health,

@@ -11,7 +11,7 @@ import {
 } from "./kinds/addon.js";
 import { ClusterClaim, ManagedCluster, ManagedClusterSet, ManagedClusterSetBinding } from "./kinds/cluster.js";
 import { AddOnPlacementScore, Placement, PlacementDecision } from "./kinds/placement.js";
-import { AddOnSignalQueue } from "./kinds/spokewise.js";
+import { AddOnCatalogEntry, AddOnSignalQueue } from "./kinds/spokewise.js";
 import { AppliedManifestWork, ManifestWork, ManifestWorkReplicaSet } from "./kinds/work.js";
 import { ADDON_AVAILABLE, ADDON_DEGRADED, ADDON_PROGRESSING } from "./names/addon.js";
 import { CLUSTER_AVAILABLE, CLUSTER_JOINED, CLUSTER_SET_BOUND, CLUSTER_SET_EMPTY } from "./names/cluster.js";
@@ -20,6 +20,7 @@ import { REPLICA_SET_APPLIED, REPLICA_SET_PLACEMENT_VERIFIED, WORK_APPLIED, WORK
 import type { KubeObject } from "./object.js";
 import { addOnDeploymentConfig } from "./schemas/addon-deployment-config.js";
 import { addOnTemplate } from "./schemas/addon-template.js";
+import { addOnCatalogEntry } from "./schemas/catalog-entry.js";
 import { clusterManagementAddOn, clusterManagementAddOnV1alpha1 } from "./schemas/cluster-management-addon.js";
 import { managedClusterSet, managedClusterSetBinding } from "./schemas/cluster-set.js";
 import type { Schema } from "./schemas/field.js";
@@ -135,6 +136,7 @@ export const HUB_DEFINITIONS: readonly Definition[] = [
     columns: [column("Install Namespace", ".spec.agentInstallNamespace")],
   },
   { kind: AddOnTemplate, schema: addOnTemplate, columns: [column("Addon Name", ".spec.addonName")] },
+  { kind: AddOnCatalogEntry, schema: addOnCatalogEntry, columns: [column("Version", ".spec.running")] },
   { kind: AddOnSignalQueue, schema: addOnSignalQueue, columns: [column("Ports", ".spec.ports")] },
 ];
 

@@ -2,6 +2,7 @@
 import { Command } from "commander";
 import { acceptCommand } from "./commands/accept.js";
 import { agentCommand } from "./commands/agent.js";
+import { catalogCommand } from "./commands/catalog.js";
 import { dashboardCommand } from "./commands/dashboard.js";
 import { detachCommand } from "./commands/detach.js";
 import { devCommand } from "./commands/dev.js";

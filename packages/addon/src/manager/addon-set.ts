@@ -2,6 +2,7 @@ import { Subject, type Observable } from "rxjs";
 import { isDnsSubdomain, isRecord, SpokewiseError } from "@spokewise/api";
 import { fieldProblem } from "../addon-fields.js";
 import type { AgentAddon } from "../agent-addon.js";
+import { examplesProblem } from "../catalog/release.js";
 import { registrationProblem } from "../registration/validate.js";
 import { rolloutProblem } from "../releases/settings.js";
 import { signalsProblem } from "../signals/declaration.js";
@@ -43,7 +44,7 @@ export function assertAddon(addon: unknown): asserts addon is AgentAddon {
   if (name.length > 63 || !isDnsSubdomain(name)) {
     throw invalid(`"${name}" cannot name an addon. Use up to 63 lower-case letters, digits, dashes and dots.`);
   }
-  const problem = fieldProblem(addon) ?? problemOf(addon) ?? rolloutProblem(addon) ?? signalsProblem(addon);
+  const problem = fieldProblem(addon) ?? problemOf(addon) ?? rolloutProblem(addon) ?? signalsProblem(addon) ?? examplesProblem(addon);
   if (problem) throw invalid(`Addon "${name}" is invalid: ${problem}.`);
 }
 

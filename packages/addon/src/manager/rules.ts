@@ -1,6 +1,7 @@
 // Every right that a manager with a fixed set of addons uses. A new request to the hub needs its rule here.
 import {
   ADDON_GROUP,
+  AddOnCatalogEntry,
   allow,
   ClusterManagementAddOn,
   Lease,
@@ -34,6 +35,8 @@ export function managerRules(addons: readonly AgentAddon[], namespace: string, s
     allow(ADDON_GROUP, statuses, ["patch"], names),
     // RBAC cannot limit a create to a name.
     allow(ADDON_GROUP, [ClusterManagementAddOn.plural], ["create"]),
+    allow(AddOnCatalogEntry.group, [AddOnCatalogEntry.plural], ["create"]),
+    allow(AddOnCatalogEntry.group, [AddOnCatalogEntry.plural], ["get", "patch"], names),
     // Some clusters ask this of whoever sets blockOwnerDeletion.
     allow(ADDON_GROUP, [`${ManagedClusterAddOn.plural}/finalizers`], ["update"], names),
     allow(ManifestWork.group, [ManifestWork.plural], [...READ_VERBS, "create", "patch", "delete"]),

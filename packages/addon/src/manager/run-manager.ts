@@ -10,6 +10,7 @@ import {
   type Runtime,
 } from "@spokewise/kube";
 import type { AgentAddon } from "../agent-addon.js";
+import { catalogController } from "../catalog/controller.js";
 import { ConfigStore } from "../configs/config-store.js";
 import { registrationController } from "../registration/controller.js";
 import { Registrar } from "../registration/registrar.js";
@@ -36,7 +37,7 @@ export interface ManagerSettings {
 }
 
 export interface ManagerOptions extends ManagerSettings {
-  /** Creates the ClusterManagementAddOn of an addon that has none. On by default. */
+  /** Creates the ClusterManagementAddOn of an addon that has none, and its catalog entry. On by default. */
   createDefinitions?: boolean;
   /** Promises that the set of addons stays as it is, so that other addons' objects need not be cached. */
   fixed?: boolean;
@@ -102,6 +103,7 @@ export async function prepareManager(
           addonController(parts),
           registrationController(parts),
           signalQueueController(parts),
+          ...(createDefinitions ? [catalogController(parts, declares$)] : []),
         ],
         signal,
       );

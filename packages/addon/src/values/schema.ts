@@ -114,15 +114,18 @@ function problemOf(error: ErrorObject, layers: Layer[]): string {
   return `${subject} ${complaintOf(error)}`.replace(/(?<!\?)$/, ".");
 }
 
-/** The layers merged over the schema's defaults. Throws VALUES_INVALID, naming each bad value and its origin. */
-export function valuesBySchema(schema: object, given: Layer[]): JsonObject {
+/**
+ * The layers merged over the schema's defaults. Throws VALUES_INVALID, naming each bad value and its origin. If the
+ * layers are only `partial`, a value that is missing is no fault.
+ */
+export function valuesBySchema(schema: object, given: Layer[], partial = false): JsonObject {
   const check = checks.get(schema) ?? compile(schema);
   checks.set(schema, check);
   const defaults = { values: (defaultsOf(schema) ?? {}) as JsonObject, origin: "the schema's defaults" };
   const layers = [defaults, ...given.map((layer) => fitted(layer, check))];
   const values = mergeValues(...layers.map((layer) => layer.values));
   // Why each form of a union does not fit is noise beside the union's own error.
-  const errors = check(values).filter(({ schemaPath }) => !/\/(anyOf|oneOf)\/\d+\//.test(schemaPath));
+  const errors = check(values).filter(({ schemaPath }) => !/\/(anyOf|oneOf)\/\d+\//.test(schemaPath)).filter(({ keyword }) => !partial || keyword !== "required");
   if (errors.length === 0) return values;
   const problems = [...new Set(errors.map((error) => problemOf(error, layers)))];
   const more = problems.length > MAX_PROBLEMS ? [`There are ${problems.length - MAX_PROBLEMS} more.`] : [];

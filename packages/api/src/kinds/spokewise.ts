@@ -1,5 +1,6 @@
 // The kinds that OCM does not have. A hub without them still runs every addon that does not use them.
 import { defineKind, type Kind } from "../kind.js";
+import type { addOnCatalogEntry } from "../schemas/catalog-entry.js";
 import type { addOnSignalQueue } from "../schemas/signal-queue.js";
 import type { Field, Item, Resource } from "./derive.js";
 
@@ -15,3 +16,13 @@ export const AddOnSignalQueue: Kind<AddOnSignalQueue> = defineKind({
 
 export type QueuedSignal = Item<AddOnSignalQueue["spec"], "signals">;
 export type SignalDelivery = Field<Field<AddOnSignalQueue, "status">, "deliveries">[string];
+
+export type AddOnCatalogEntry = Resource<typeof addOnCatalogEntry>;
+export const AddOnCatalogEntry: Kind<AddOnCatalogEntry> = defineKind({
+  apiVersion: API_VERSION,
+  kind: "AddOnCatalogEntry",
+  plural: "addoncatalogentries",
+  namespaced: false,
+});
+
+export type CatalogRelease = Item<AddOnCatalogEntry["spec"], "releases">;

@@ -1,5 +1,6 @@
 // Turns an addon on and off for named clusters.
 import { applyAssignments } from "@spokewise/addon";
+import { mergeValues } from "@spokewise/addon/values/merge";
 import {
   ADDON_GROUP,
   isDeleting,
@@ -18,6 +19,7 @@ import {
   type KubeObject,
 } from "@spokewise/api";
 import { didYouMean, KubeApiError, type KubeClient } from "@spokewise/kube";
+import { exampleValues } from "../catalog/read.js";
 import type { FleetRows } from "../model/overview.js";
 import type { Outcome } from "../model/views.js";
 
@@ -112,15 +114,27 @@ function definitionOf(
   return definitions.find(({ metadata }) => metadata.name === toggle.addon);
 }
 
-/** `set` holds `key=value` texts, which are laid over the values that each cluster has. Nothing is written if a name is wrong. */
+/** These are laid over the values that each cluster has, in this order. */
+export interface ValueChanges {
+  /** The name of one of the addon's examples in the catalog. */
+  example?: string;
+  values?: JsonObject;
+  /** `key=value` texts. */
+  set?: readonly string[];
+}
+
+/** Nothing is written if a name is wrong. */
 export async function enableAddon(
   client: KubeClient,
   known: Known,
-  toggle: Toggle & { set?: readonly string[] },
+  toggle: Toggle & ValueChanges,
 ): Promise<Outcome[]> {
-  const { addon: name, set = [], dryRun } = toggle;
-  const fresh = applyAssignments({}, set);
+  const { addon: name, example, set = [], dryRun } = toggle;
   const placed = await placedClusters(client, definitionOf(known, toggle));
+  const given = mergeValues(example === undefined ? {} : await exampleValues(client, name, example), toggle.values ?? {});
+  const changed = (before: JsonObject): JsonObject => applyAssignments(mergeValues(before, given), set);
+  const fresh = changed({});
+  const hasValues = set.length + Object.keys(given).length > 0;
   const annotated = (values: JsonObject): Record<string, string> => ({ [VALUES_ANNOTATION]: JSON.stringify(values) });
 
   return onEach(client, toggle, async (kind, current, namespace) => {
@@ -132,14 +146,14 @@ export async function enableAddon(
     if (!current) {
       await client.create(
         kind,
-        { metadata: { namespace, name, annotations: set.length > 0 ? annotated(fresh) : undefined }, spec: {} },
+        { metadata: { namespace, name, annotations: hasValues ? annotated(fresh) : undefined }, spec: {} },
         { dryRun },
       );
       return { result: "enabled" };
     }
     if (isDeleting(current)) throw refusal("It is still being removed. Enable it again when it has gone.");
-    const before = set.length > 0 ? storedValues(current) : {};
-    const values = applyAssignments(before, set);
+    const before = hasValues ? storedValues(current) : {};
+    const values = changed(before);
     if (jsonEqual(before, values)) return { result: "unchanged" };
     const metadata = { resourceVersion: current.metadata.resourceVersion, annotations: annotated(values) };
     await client.patch(kind, current.metadata, { metadata }, { dryRun });
