@@ -84,7 +84,10 @@ test("a new pod withdraws what the last one left, and removes a page on request"
   await stopAgent();
   await startAgent();
   await publish({ name: "news", text: "Open late" });
-  expect((await exposed()).map(({ spec }) => spec.rules?.[0].host)).toEqual(["news-preview.edge.shops.test", undefined]);
+  expect((await exposed()).map(({ spec }) => spec.rules?.[0].host)).toEqual([
+    "news-preview.edge.shops.test",
+    undefined,
+  ]);
   await publish({ name: "news" });
   expect(await exposed()).toEqual([]);
 });

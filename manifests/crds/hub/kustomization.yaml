@@ -2,8 +2,10 @@
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
+  - addoncatalogentries.yaml
   - addondeploymentconfigs.yaml
   - addonplacementscores.yaml
+  - addonsignalqueues.yaml
   - addontemplates.yaml
   - clustermanagementaddons.yaml
   - managedclusteraddons.yaml

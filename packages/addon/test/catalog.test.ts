@@ -28,7 +28,14 @@ const addon = (name, version, more) => ({
   health: "None",
   values: { schema, defaults: { token: "hunter2" } },
   examples: { busy: { description: `Of ${version}`, values: { replicas: 5, log: { level: "debug" } } } },
-  manifests: ({ values }) => [{ apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "default", name }, data: { replicas: `${values.replicas}` } }],
+  manifests: ({ values }) => [
+    {
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { namespace: "default", name },
+      data: { replicas: `${values.replicas}` },
+    },
+  ],
   ...more,
 });
 const isOurs = ({ spec }) => spec.group === AddOnCatalogEntry.group;
@@ -79,12 +86,17 @@ test("on a hub with none of our kinds, an addon is delivered without a warning",
 
 test("a manager publishes its addon, without invalid examples or private defaults, and enables nothing", async () => {
   const good = addon("cache", "1.0.0+build.7");
-  const { metadata, spec, warnings } = await publish({ ...good, examples: { ...good.examples, bad: { values: { replicas: "many" } } } });
+  const { metadata, spec, warnings } = await publish({
+    ...good,
+    examples: { ...good.examples, bad: { values: { replicas: "many" } } },
+  });
   expect(await catalogItemOf(hub.client, "cache")).toMatchObject({
     valuesSchema: schema,
     examples: [{ name: "busy", ...good.examples.busy }],
   });
-  expect(warnings.map(({ problem }) => problem)).toEqual([expect.stringMatching(/"bad" is left out.*replicas.*integer/)]);
+  expect(warnings.map(({ problem }) => problem)).toEqual([
+    expect.stringMatching(/"bad" is left out.*replicas.*integer/),
+  ]);
   expect(JSON.stringify(spec)).not.toContain("hunter2");
   const definition = await hub.client.get(ClusterManagementAddOn, { name: "cache" });
   expect(metadata.ownerReferences).toMatchObject([{ kind: definition.kind, uid: definition.metadata.uid }]);

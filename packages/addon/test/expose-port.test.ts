@@ -51,7 +51,13 @@ async function withRelay(scope, intercept, use) {
 
 test.concurrent("a port gets its own Service, and an Ingress with a rule and a TLS entry for each host", async () => {
   const scope = await agentIn("shape");
-  const options = { ...scope, hosts: ["Shape.test"], autoName: "ui", ingressClassName: "edge", annotations: { a: "b" } };
+  const options = {
+    ...scope,
+    hosts: ["Shape.test"],
+    autoName: "ui",
+    ingressClassName: "edge",
+    annotations: { a: "b" },
+  };
   const hosts = await exposePort(8080, options);
   expect(hosts).toEqual(["shape.test", "ui-shape.apps.test"]);
   const [ingress, service] = await objectsIn(scope);
@@ -73,27 +79,33 @@ test.concurrent("a port gets its own Service, and an Ingress with a rule and a T
   expect(changed.spec.tls).toEqual([{ hosts: ["other.shape.test"], secretName: "wildcard" }]);
 });
 
-test.concurrent("withdrawing a port leaves other exposures and the chart's own objects exactly as they are", async () => {
-  const scope = await agentIn("withdraw");
-  const metadata = { namespace: scope.namespace, name: "chart" };
-  const bucket = { path: "/", pathType: "Prefix", backend: { resource: { kind: "Bucket", name: "static" } } };
-  await client.create(Service, { metadata, spec: { ports: [{ port: 8081 }] } });
-  await client.create(Ingress, {
-    metadata,
-    spec: { rules: [{ host: "bare.test" }, { host: "static.test", http: { paths: [bucket] } }], tls: [{ hosts: ["static.test"] }] },
-  });
-  const chart = await objectsIn(scope);
-  await exposePort(8082, { ...scope, autoName: "kept" });
-  const before = await objectsIn(scope);
+test.concurrent(
+  "withdrawing a port leaves other exposures and the chart's own objects exactly as they are",
+  async () => {
+    const scope = await agentIn("withdraw");
+    const metadata = { namespace: scope.namespace, name: "chart" };
+    const bucket = { path: "/", pathType: "Prefix", backend: { resource: { kind: "Bucket", name: "static" } } };
+    await client.create(Service, { metadata, spec: { ports: [{ port: 8081 }] } });
+    await client.create(Ingress, {
+      metadata,
+      spec: {
+        rules: [{ host: "bare.test" }, { host: "static.test", http: { paths: [bucket] } }],
+        tls: [{ hosts: ["static.test"] }],
+      },
+    });
+    const chart = await objectsIn(scope);
+    await exposePort(8082, { ...scope, autoName: "kept" });
+    const before = await objectsIn(scope);
 
-  await Promise.all([exposePort(8081, { ...scope, autoName: "brief" }), disclosePort(8081, scope)]);
-  await unexposePort(8081, scope);
-  await unexposePort(8082, { ...scope, owner: { kind: "Deployment", name: "another" } });
-  expect(await objectsIn(scope)).toEqual(before);
-  expect(await hostsIn(scope)).toEqual({ 8082: ["kept-withdraw.apps.test"] });
-  await unexposePort(8082, scope);
-  expect(await objectsIn(scope)).toEqual(chart);
-});
+    await Promise.all([exposePort(8081, { ...scope, autoName: "brief" }), disclosePort(8081, scope)]);
+    await unexposePort(8081, scope);
+    await unexposePort(8082, { ...scope, owner: { kind: "Deployment", name: "another" } });
+    expect(await objectsIn(scope)).toEqual(before);
+    expect(await hostsIn(scope)).toEqual({ 8082: ["kept-withdraw.apps.test"] });
+    await unexposePort(8082, scope);
+    expect(await objectsIn(scope)).toEqual(chart);
+  },
+);
 
 test.concurrent("a refusal names its cause and changes nothing", async () => {
   const [scope, neighbour] = await Promise.all([agentIn("refused"), agentIn("neighbour")]);
@@ -114,8 +126,16 @@ test.concurrent("a refusal names its cause and changes nothing", async () => {
     [8091, { hosts, selector: { "not a label": "x" } }, /spec.selector/],
     [8091, { hosts, ingressClassName: "Not Valid" }, /ingressClassName/],
     [8091, { hosts, owner: { kind: "Deployment", name: "absent" } }, /no Deployment "refused\/absent"/],
-    [8091, { hosts, kubeconfig: await kubeconfigWith(cluster, [reading, services, ingresses()]) }, /`list` on ingresses/],
-    [8091, { hosts, kubeconfig: await kubeconfigWith(cluster, [reading, services, ingresses("list")]) }, /\(403\).*services/],
+    [
+      8091,
+      { hosts, kubeconfig: await kubeconfigWith(cluster, [reading, services, ingresses()]) },
+      /`list` on ingresses/,
+    ],
+    [
+      8091,
+      { hosts, kubeconfig: await kubeconfigWith(cluster, [reading, services, ingresses("list")]) },
+      /\(403\).*services/,
+    ],
   ]) {
     await expect(exposePort(port, { ...scope, ...options })).rejects.toThrow(problem);
   }

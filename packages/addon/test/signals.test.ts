@@ -77,12 +77,18 @@ async function serve(addon, handlers, { hurried, connection, ...options } = {}) 
 
 async function crash(addon) {
   const env = { HUB_KUBECONFIG: await agentKubeconfig(addon), CLUSTER_NAME: "edge" };
-  const [, signal] = await once(fork(new URL("signal-crasher.js", import.meta.url), [addon], { env, execArgv: [] }), "exit");
+  const [, signal] = await once(
+    fork(new URL("signal-crasher.js", import.meta.url), [addon], { env, execArgv: [] }),
+    "exit",
+  );
   expect(signal).toBe("SIGKILL");
 }
 
 test("on a hub without the CRD the manager runs, and both it and a sender say what is missing", () => {
-  expect(withoutCrd).toMatchObject({ code: "KIND_NOT_SERVED", message: expect.stringMatching(/addonsignalqueues.yaml/) });
+  expect(withoutCrd).toMatchObject({
+    code: "KIND_NOT_SERVED",
+    message: expect.stringMatching(/addonsignalqueues.yaml/),
+  });
   const warned = manager.warnings.filter(({ msg }) => /no AddOnSignalQueue CRD/.test(msg));
   expect(warned.map(({ addon }) => addon).sort()).toEqual(NAMES.toSorted());
 });
@@ -118,7 +124,9 @@ test.concurrent("a handler that throws is tried again before the next signal, bu
   }
   const sent = await Promise.all(["once", "always", "terminal", "wordy"].map((data) => send("retry", data)));
   await serve("retry", { run }, { hurried: true, maxAttempts: 3 });
-  expect(await Promise.all(sent.map((each) => each.result().catch(({ code, message }) => `${code} ${message}`)))).toEqual([
+  expect(
+    await Promise.all(sent.map((each) => each.result().catch(({ code, message }) => `${code} ${message}`))),
+  ).toEqual([
     "done",
     expect.stringMatching(/^SIGNAL_FAILED .* attempt 3: disk full/),
     expect.stringMatching(/^SIGNAL_FAILED .* attempt 1: no such page/),
@@ -259,9 +267,15 @@ test.each([
 
 test("`spokewise signal` prints the ID, or waits for the result, with rights to one queue alone", async () => {
   const { group, plural } = AddOnSignalQueue;
-  const env = { KUBECONFIG: await kubeconfigWith(hub, [allow(group, [plural], ["get", "list", "watch", "patch"], ["cli"])]) };
+  const env = {
+    KUBECONFIG: await kubeconfigWith(hub, [allow(group, [plural], ["get", "list", "watch", "patch"], ["cli"])]),
+  };
   const signal = (...args) => spokewise(["signal", "edge", "cli", ...args], { env }).exited;
-  await serve("cli", { run: (data) => data, other: () => Promise.reject(new Error("\u001b[2Jno")) }, { maxAttempts: 1 });
+  await serve(
+    "cli",
+    { run: (data) => data, other: () => Promise.reject(new Error("\u001b[2Jno")) },
+    { maxAttempts: 1 },
+  );
   const [plain, waited, failed, malformed] = await Promise.all([
     signal("run", "--ttl", "5m"),
     signal("run", "--data", '{"page": "home"}', "--wait"),
@@ -271,5 +285,8 @@ test("`spokewise signal` prints the ID, or waits for the result, with rights to 
   expect((await queueOf("cli")).spec.signals.map(({ id }) => `${id}\n`)).toContain(plain.stdout);
   expect([waited.status, JSON.parse(waited.stdout)]).toEqual([0, { page: "home" }]);
   expect(failed).toMatchObject({ status: 1, stderr: expect.stringContaining("failed at attempt 1: \uFFFD[2Jno") });
-  expect(malformed).toMatchObject({ status: 1, stderr: expect.stringMatching(/^error: --data is not JSON(?!.*hunter2)/) });
+  expect(malformed).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/^error: --data is not JSON(?!.*hunter2)/),
+  });
 });

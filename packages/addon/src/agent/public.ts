@@ -2,5 +2,17 @@
 export { connectToHub, type HubConnection, type HubConnectionOptions } from "./hub-connection.js";
 export { keepLease, type LeaseCheck, type LeaseOptions } from "./lease.js";
 export { PortAllocator, type PortAllocatorOptions } from "./ports/port-allocator.js";
-export { handleSignals, type HandleSignalsOptions, type SignalContext, type SignalHandler } from "./signals/handle-signals.js";
-export { disclosePort, exposedPorts, exposePort, unexposePort, type ExposeOptions, type ExposureScope } from "./exposure/expose-port.js";
+export {
+  handleSignals,
+  type HandleSignalsOptions,
+  type SignalContext,
+  type SignalHandler,
+} from "./signals/handle-signals.js";
+export {
+  disclosePort,
+  exposedPorts,
+  exposePort,
+  unexposePort,
+  type ExposeOptions,
+  type ExposureScope,
+} from "./exposure/expose-port.js";

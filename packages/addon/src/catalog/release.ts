@@ -34,7 +34,9 @@ async function checked(agent: AgentAddon, name: string, given: object): Promise<
   const isUnknown = (source: ValueSource): boolean => typeof source === "function" && source !== valuesAnnotation;
   const layers = sources
     .filter((source) => !isUnknown(source))
-    .map((source) => (source === valuesAnnotation ? { values, origin } : { values: plainValues(source), origin: "the addon" }));
+    .map((source) =>
+      source === valuesAnnotation ? { values, origin } : { values: plainValues(source), origin: "the addon" },
+    );
   const { valuesBySchema } = await import("../values/schema.js");
   valuesBySchema(schema, layers, sources.some(isUnknown));
   return values;
@@ -55,7 +57,15 @@ export async function releaseOf(agent: AgentAddon): Promise<{ release: CatalogRe
   // `values.defaults` stay out, since code often takes them from its environment.
   const valuesSchema = agent.values?.schema && JSON.stringify(agent.values.schema);
   return {
-    release: { version, displayName, description, takesValues: takesValues(agent), valuesSchema, examples, signals: [...signals] },
+    release: {
+      version,
+      displayName,
+      description,
+      takesValues: takesValues(agent),
+      valuesSchema,
+      examples,
+      signals: [...signals],
+    },
     problems,
   };
 }

@@ -63,7 +63,13 @@ export class BaseAddonManager {
    * Sends `data`, which is any JSON, to a port of an addon's agent on one cluster. It resolves once the hub has stored
    * the signal. Any manager can send, whether or not it leads, runs, or has that addon.
    */
-  async signal(cluster: string, addon: string, port: string, data?: unknown, options?: SignalOptions): Promise<SentSignal> {
+  async signal(
+    cluster: string,
+    addon: string,
+    port: string,
+    data?: unknown,
+    options?: SignalOptions,
+  ): Promise<SentSignal> {
     const { logger } = this.options;
     this.#sender ??= new SignalSender(createRuntime(this.getConfig(), { logger, userAgent: MANAGER_USER_AGENT }));
     return this.#sender.send({ cluster, addon, port }, data, options);

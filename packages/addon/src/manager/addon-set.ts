@@ -44,7 +44,8 @@ export function assertAddon(addon: unknown): asserts addon is AgentAddon {
   if (name.length > 63 || !isDnsSubdomain(name)) {
     throw invalid(`"${name}" cannot name an addon. Use up to 63 lower-case letters, digits, dashes and dots.`);
   }
-  const problem = fieldProblem(addon) ?? problemOf(addon) ?? rolloutProblem(addon) ?? signalsProblem(addon) ?? examplesProblem(addon);
+  const problem =
+    fieldProblem(addon) ?? problemOf(addon) ?? rolloutProblem(addon) ?? signalsProblem(addon) ?? examplesProblem(addon);
   if (problem) throw invalid(`Addon "${name}" is invalid: ${problem}.`);
 }
 

@@ -23,7 +23,9 @@ export function signalsProblem({ signals = [], registration }: Record<string, un
 /** The agent reads its own queue and reports in its status. It cannot send. */
 export function signalPermissions({ name, signals }: Declared): HubPermission[] {
   if (!signals?.length) return [];
-  return [{ rules: [allow(group, [plural], READ_VERBS, [name]), allow(group, [`${plural}/status`], ["patch"], [name])] }];
+  return [
+    { rules: [allow(group, [plural], READ_VERBS, [name]), allow(group, [`${plural}/status`], ["patch"], [name])] },
+  ];
 }
 
 /** What a manager needs to keep an addon's queues, to send, and to grant the agent its part. */

@@ -20,7 +20,10 @@ export function enqueue(queue: AddOnSignalQueue, signal: QueuedSignal, now: numb
   }
 
   const isFinished = ({ id }: QueuedSignal): boolean => deliveryOf(queue, id).outcome !== undefined;
-  const all = [...unexpired(queue, now).map((each) => (isFinished(each) ? { ...each, data: undefined } : each)), signal];
+  const all = [
+    ...unexpired(queue, now).map((each) => (isFinished(each) ? { ...each, data: undefined } : each)),
+    signal,
+  ];
   const evicted = all.filter(isFinished).slice(0, Math.max(all.length - MAX_SIGNALS, 0));
   const signals = all.filter((each) => !evicted.includes(each));
   const bytes = signals.reduce((sum, { data = "" }) => sum + Buffer.byteLength(data, "base64"), 0);

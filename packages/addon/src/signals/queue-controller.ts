@@ -5,7 +5,8 @@ import { deadlineOf, signalsOf, unexpired, withDeliveries } from "../agent/signa
 import type { ManagerParts } from "../manager/reconciler.js";
 import { removeCached } from "../registration/grant-writer.js";
 
-const NOT_SERVED = "this hub has no AddOnSignalQueue CRD, so the addon gets no signals; apply manifests/crds/hub/addonsignalqueues.yaml";
+const NOT_SERVED =
+  "this hub has no AddOnSignalQueue CRD, so the addon gets no signals; apply manifests/crds/hub/addonsignalqueues.yaml";
 
 /** Gives each installation of an addon with `signals` its queue, and takes expired signals out. */
 export function signalQueueController({ hub, addons }: ManagerParts): Controller {

@@ -56,11 +56,16 @@ export class SignalSender {
 
   constructor(private readonly hub: Runtime) {}
 
-  async send(target: SignalTarget, data: unknown, { ttlSeconds = TTL_SECONDS }: SignalOptions = {}): Promise<SentSignal> {
+  async send(
+    target: SignalTarget,
+    data: unknown,
+    { ttlSeconds = TTL_SECONDS }: SignalOptions = {},
+  ): Promise<SentSignal> {
     const { cluster, addon, port } = target;
     if (!isDnsLabel(cluster ?? "") || !isDnsSubdomain(addon ?? "") || typeof port !== "string")
       throw invalid("give the names of a cluster, an addon and a port, in that order.");
-    if (!(ttlSeconds > 0 && ttlSeconds <= MAX_TTL_SECONDS)) throw invalid("its TTL must be above 0, and at most a week.");
+    if (!(ttlSeconds > 0 && ttlSeconds <= MAX_TTL_SECONDS))
+      throw invalid("its TTL must be above 0, and at most a week.");
     const { clock } = this.hub;
     const ref = { namespace: cluster, name: addon };
     const content = { id: randomUUID(), port, data: encode(data, "The signal's data", SIGNAL_DATA_BYTES) };
@@ -134,12 +139,15 @@ export class SignalSender {
 
     const { outcome, result, error, attempts = 0 } = delivery;
     if (outcome === "Succeeded") return decode(result, `${subject} has a result that`);
-    if (outcome === "Failed") throw new SpokewiseError("SIGNAL_FAILED", `${subject} failed at attempt ${attempts}: ${error}`);
+    if (outcome === "Failed")
+      throw new SpokewiseError("SIGNAL_FAILED", `${subject} failed at attempt ${attempts}: ${error}`);
     if (!present && clock.now() < deadlineOf(queued)) {
       const message = `${subject} is no longer on the hub: the addon was disabled, or newer signals needed the room of its result.`;
       throw new SpokewiseError("SIGNAL_GONE", message);
     }
-    const hint = error ? `Its handler last failed with: ${error}` : "Check that the agent runs and handles this port, or allow more time.";
+    const hint = error
+      ? `Its handler last failed with: ${error}`
+      : "Check that the agent runs and handles this port, or allow more time.";
     throw new SpokewiseError("SIGNAL_EXPIRED", `${subject} expired with no result. ${hint}`);
   }
 }

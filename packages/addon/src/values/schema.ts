@@ -125,7 +125,9 @@ export function valuesBySchema(schema: object, given: Layer[], partial = false):
   const layers = [defaults, ...given.map((layer) => fitted(layer, check))];
   const values = mergeValues(...layers.map((layer) => layer.values));
   // Why each form of a union does not fit is noise beside the union's own error.
-  const errors = check(values).filter(({ schemaPath }) => !/\/(anyOf|oneOf)\/\d+\//.test(schemaPath)).filter(({ keyword }) => !partial || keyword !== "required");
+  const errors = check(values)
+    .filter(({ schemaPath }) => !/\/(anyOf|oneOf)\/\d+\//.test(schemaPath))
+    .filter(({ keyword }) => !partial || keyword !== "required");
   if (errors.length === 0) return values;
   const problems = [...new Set(errors.map((error) => problemOf(error, layers)))];
   const more = problems.length > MAX_PROBLEMS ? [`There are ${problems.length - MAX_PROBLEMS} more.`] : [];

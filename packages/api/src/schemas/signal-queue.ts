@@ -2,7 +2,10 @@ import { MAX_SIGNALS, SIGNAL_ERROR_LENGTH, SIGNAL_DATA_BYTES, SIGNAL_RESULT_BYTE
 import { choice, int32, list, map, object, refine, resource, string, strings, time } from "./field.js";
 
 const ID = { minLength: 1, maxLength: 64 };
-const encoded = (bytes: number): { format: string; maxLength: number } => ({ format: "byte", maxLength: 4 * Math.ceil(bytes / 3) });
+const encoded = (bytes: number): { format: string; maxLength: number } => ({
+  format: "byte",
+  maxLength: 4 * Math.ceil(bytes / 3),
+});
 
 const signal = object(
   "One message.",

@@ -24,6 +24,7 @@ export function catalogCommand(): Command {
       if (flags.output === "json") console.log(JSON.stringify(found, undefined, 2));
       else if (!Array.isArray(found)) console.log(display.formatCatalogItem(found));
       else if (found.length > 0) console.log(display.formatCatalog(found));
-      else console.error("The catalog is empty. An addon is published when its manager starts: `spokewise manager FILE`.");
+      else
+        console.error("The catalog is empty. An addon is published when its manager starts: `spokewise manager FILE`.");
     });
 }

@@ -11,7 +11,10 @@ interface SignalFlags {
 }
 
 async function dataOf({ data, file }: SignalFlags): Promise<unknown> {
-  const [{ SpokewiseError }, { readTextFile }] = await Promise.all([import("@spokewise/api"), import("@spokewise/kube")]);
+  const [{ SpokewiseError }, { readTextFile }] = await Promise.all([
+    import("@spokewise/api"),
+    import("@spokewise/kube"),
+  ]);
   const text = file === undefined ? data : readTextFile(file, "signal's data");
   try {
     return text === undefined ? undefined : JSON.parse(text);

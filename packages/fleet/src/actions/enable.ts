@@ -124,14 +124,13 @@ export interface ValueChanges {
 }
 
 /** Nothing is written if a name is wrong. */
-export async function enableAddon(
-  client: KubeClient,
-  known: Known,
-  toggle: Toggle & ValueChanges,
-): Promise<Outcome[]> {
+export async function enableAddon(client: KubeClient, known: Known, toggle: Toggle & ValueChanges): Promise<Outcome[]> {
   const { addon: name, example, set = [], dryRun } = toggle;
   const placed = await placedClusters(client, definitionOf(known, toggle));
-  const given = mergeValues(example === undefined ? {} : await exampleValues(client, name, example), toggle.values ?? {});
+  const given = mergeValues(
+    example === undefined ? {} : await exampleValues(client, name, example),
+    toggle.values ?? {},
+  );
   const changed = (before: JsonObject): JsonObject => applyAssignments(mergeValues(before, given), set);
   const fresh = changed({});
   const hasValues = set.length + Object.keys(given).length > 0;

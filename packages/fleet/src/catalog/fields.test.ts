@@ -3,7 +3,10 @@ import { fieldsOf } from "./fields.js";
 
 test.each([
   { given: { type: "integer", minimum: 1, default: 0 }, want: { type: "integer", minimum: 1, default: 0 } },
-  { given: { type: "string", enum: ["a", "b"], title: "Mode" }, want: { type: "string", choices: ["a", "b"], description: "Mode" } },
+  {
+    given: { type: "string", enum: ["a", "b"], title: "Mode" },
+    want: { type: "string", choices: ["a", "b"], description: "Mode" },
+  },
   { given: { anyOf: [{ const: 1 }, { const: "all" }] }, want: { type: "json", choices: [1, "all"] } },
   { given: { anyOf: [{ const: 1 }, { type: "string" }] }, want: { type: "json" } },
   { given: { type: "array", items: { type: "string" } }, want: { type: "json" } },

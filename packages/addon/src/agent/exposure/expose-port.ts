@@ -72,7 +72,10 @@ export function exposePort(port: number, options: ExposeOptions): Promise<string
   const expose = async (site: Site, named: ExposureOwner): Promise<string[]> => {
     const owner = await readOwner(site, named);
     if (isDeleting(owner))
-      throw new SpokewiseError("EXPOSURE_OWNER_MISSING", `Cannot expose the port: ${describe(owner)} is being deleted.`);
+      throw new SpokewiseError(
+        "EXPOSURE_OWNER_MISSING",
+        `Cannot expose the port: ${describe(owner)} is being deleted.`,
+      );
     const domain = options.domain ?? owner.metadata.annotations?.[EXPOSE_DOMAIN_ANNOTATION];
     const hosts = hostsFor({ ...options, domain, namespace: site.namespace });
     await publish(site, { ...options, owner, port, hosts, selector: selectorOf(owner, options.selector) });
@@ -87,7 +90,8 @@ export function unexposePort(port: number, scope: ExposureScope = {}): Promise<v
     const ref = { namespace, name: exposureName(owner, port) };
     for (const kind of [Ingress, Service] as Kind<KubeObject>[]) {
       const { labels, uid } = (await client.find(kind, ref, { signal }))?.metadata ?? {};
-      if (labels?.[EXPOSED_BY_LABEL] === ownerId(owner)) await client.delete(kind, ref, { preconditions: { uid }, signal });
+      if (labels?.[EXPOSED_BY_LABEL] === ownerId(owner))
+        await client.delete(kind, ref, { preconditions: { uid }, signal });
     }
   };
   return inTurn(port, () => within(scope, withdraw));

@@ -15,10 +15,18 @@ test.each([
   expect(hostsFor({ ...given, namespace })).toEqual(want);
 });
 
-test.each(["", "https://a.test", "a.test/x", "a.test:80", "*.a.test", "10.0.0.1", "a_b.test", "a..test", `${"a".repeat(64)}.test`, 7])(
-  "%j is no host",
-  (host) => expect(() => hostsFor({ hosts: [host], namespace })).toThrow(/is not a host name/),
-);
+test.each([
+  "",
+  "https://a.test",
+  "a.test/x",
+  "a.test:80",
+  "*.a.test",
+  "10.0.0.1",
+  "a_b.test",
+  "a..test",
+  `${"a".repeat(64)}.test`,
+  7,
+])("%j is no host", (host) => expect(() => hostsFor({ hosts: [host], namespace })).toThrow(/is not a host name/));
 
 test("having no host is explained", () => {
   expect(() => hostsFor({ namespace })).toThrow(/Pass `hosts` or `autoName`/);

@@ -37,7 +37,10 @@ export function exposureObjects(exposure: Exposure): { service: Draft<Service>; 
   };
   const backend = { service: { name: metadata.name, port: { number: port } } };
   return {
-    service: { metadata, spec: { selector, ports: [{ name: `port${port}`, protocol: "TCP", port, targetPort: port }] } },
+    service: {
+      metadata,
+      spec: { selector, ports: [{ name: `port${port}`, protocol: "TCP", port, targetPort: port }] },
+    },
     ingress: {
       metadata: { ...metadata, annotations },
       spec: {

@@ -24,10 +24,14 @@ export async function readOwner({ client, namespace, signal }: Site, owner: Expo
   const { kind, name, apiVersion = kind === Pod.kind ? Pod.apiVersion : "apps/v1" } = owner;
   const served = await client.discovery.findKind(apiVersion, kind);
   if (!served?.namespaced)
-    throw missing(`${kind} is no namespaced kind in ${apiVersion}. Check the \`kind\` and \`apiVersion\` of the \`owner\`.`);
+    throw missing(
+      `${kind} is no namespaced kind in ${apiVersion}. Check the \`kind\` and \`apiVersion\` of the \`owner\`.`,
+    );
   const found = await client.find<KubeObject>(served, { namespace, name }, { signal });
   if (found) return found;
-  throw missing(`There is no ${describe({ kind, metadata: { namespace, name } })} to own exposed ports. Pass an \`owner\` that exists.`);
+  throw missing(
+    `There is no ${describe({ kind, metadata: { namespace, name } })} to own exposed ports. Pass an \`owner\` that exists.`,
+  );
 }
 
 /** The workload that runs this pod, so that an exposure outlasts a rollout; or the pod, if no workload does. */
@@ -35,7 +39,9 @@ export async function ownWorkload(site: Site): Promise<ExposureOwner> {
   let owner: ExposureOwner = { kind: Pod.kind, name: process.env.POD_NAME || hostname() };
   while ([Pod.kind, "ReplicaSet"].includes(owner.kind)) {
     const { metadata } = await readOwner(site, owner);
-    const above = metadata.ownerReferences?.find(({ controller, apiVersion }) => controller && apiVersion === "apps/v1");
+    const above = metadata.ownerReferences?.find(
+      ({ controller, apiVersion }) => controller && apiVersion === "apps/v1",
+    );
     if (!above || above.kind === owner.kind) break;
     owner = above;
   }

@@ -18,7 +18,11 @@ const WRITE = { fieldManager, force: true };
 const MAX_ATTEMPTS = 6;
 
 /** An ingress controller serves every namespace, so a host can be taken in any of them. */
-async function hostConflict({ client, signal }: Site, own: ObjectRef, hosts: readonly string[]): Promise<Error | undefined> {
+async function hostConflict(
+  { client, signal }: Site,
+  own: ObjectRef,
+  hosts: readonly string[],
+): Promise<Error | undefined> {
   const ingresses = await client.list(Ingress, { signal }).catch((cause: unknown) => {
     if (statusOf(cause) !== 403) throw cause;
     const message = "Cannot tell whether the hosts are free. Give the agent a ClusterRole with `list` on ingresses.";
@@ -49,7 +53,9 @@ async function undo({ client }: Site, written: Ingress, before: Ingress | undefi
     if (!live || live.metadata.generation !== written.metadata.generation) return;
     const metadata = { ...live.metadata, annotations: before.metadata.annotations };
     try {
-      await client.update(Ingress, live, { ...live, metadata, spec: before.spec }, { fieldManager }).catch(ignoreNotFound);
+      await client
+        .update(Ingress, live, { ...live, metadata, spec: before.spec }, { fieldManager })
+        .catch(ignoreNotFound);
       return;
     } catch (error) {
       if (!isConflict(error)) throw error;

@@ -1,5 +1,11 @@
 // How sender, agent and manager read an AddOnSignalQueue.
-import { messageOf, SpokewiseError, type AddOnSignalQueue, type QueuedSignal, type SignalDelivery } from "@spokewise/api";
+import {
+  messageOf,
+  SpokewiseError,
+  type AddOnSignalQueue,
+  type QueuedSignal,
+  type SignalDelivery,
+} from "@spokewise/api";
 
 export const signalsOf = (queue: AddOnSignalQueue | undefined): QueuedSignal[] => queue?.spec.signals ?? [];
 
@@ -16,7 +22,10 @@ export const headOf = (queue: AddOnSignalQueue | undefined, port: string, now: n
   unexpired(queue, now).find((signal) => signal.port === port && !deliveryOf(queue, signal.id).outcome);
 
 /** The queue with these deliveries changed, and without those whose signals have gone. */
-export function withDeliveries(queue: AddOnSignalQueue, changed: Record<string, SignalDelivery> = {}): AddOnSignalQueue {
+export function withDeliveries(
+  queue: AddOnSignalQueue,
+  changed: Record<string, SignalDelivery> = {},
+): AddOnSignalQueue {
   const ids = new Set(signalsOf(queue).map(({ id }) => id));
   const kept = Object.entries({ ...queue.status?.deliveries, ...changed }).filter(([id]) => ids.has(id));
   return { ...queue, status: { ...queue.status, deliveries: Object.fromEntries(kept) } };
