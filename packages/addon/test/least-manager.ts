@@ -15,7 +15,7 @@ export async function kubeconfigWith(cluster: ConnectedCluster, rules) {
 }
 
 /** Starts a manager with only the rights that its installation gives it, and collects its warnings. */
-export async function startLeastManager(hub: ConnectedCluster, addons) {
+export async function startLeastManager(hub: ConnectedCluster, addons, options = {}) {
   const warnings = [];
   const manager = new AddonManager({
     kubeconfig: await kubeconfigWith(
@@ -23,6 +23,7 @@ export async function startLeastManager(hub: ConnectedCluster, addons) {
       managerRules(addons, "default").map(({ rule }) => rule),
     ),
     leaderElection: false,
+    ...options,
     logger: createLogger("warn", { write: (line) => warnings.push(JSON.parse(line)) }),
   });
   for (const addon of addons) manager.addAgent(addon);

@@ -242,6 +242,20 @@ test.concurrent("signals go with the addon, and one sent right after enabling it
   expect((await queueOf("reborn")).spec.signals.map(({ id }) => id)).toEqual([after.id]);
 });
 
+test.concurrent("a manager that serves one shard keeps the queues of its own clusters, as they come", async () => {
+  const label = (name) => hub.client.patch(ManagedCluster, { name }, { metadata: { labels: { shard: "a" } } });
+  await Promise.all([enable("sharded"), enable("sharded", "core"), label("edge")]);
+  const shard = await startLeastManager(hub, [addonNamed("sharded")], { shardSelector: "shard=a" });
+  try {
+    await eventually(() => queueOf("sharded"));
+    expect(await hub.client.list(AddOnSignalQueue, { name: "sharded" })).toHaveLength(1);
+    await label("core");
+    await eventually(() => queueOf("sharded", "core"));
+  } finally {
+    await shard.stop();
+  }
+});
+
 const circular = {};
 circular.self = circular;
 

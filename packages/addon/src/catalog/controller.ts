@@ -1,12 +1,15 @@
-import { filter, map, merge } from "rxjs";
+import { filter, map, merge, mergeMap, type BehaviorSubject } from "rxjs";
 import { AddOnCatalogEntry, isDeleting } from "@spokewise/api";
 import { ObjectEditor, statusOf, type Controller } from "@spokewise/kube";
 import type { ManagerParts } from "../manager/reconciler.js";
 import { releaseOf } from "./release.js";
 import { withRelease } from "./versions.js";
 
-/** Publishes each addon when the manager takes the lead, and when its code or its definition is replaced. */
-export function catalogController({ hub, addons }: ManagerParts): Controller {
+/**
+ * Publishes each addon when the manager takes the lead, and when its code or its definition is replaced. While
+ * `declares$` is false, that is another shard's job.
+ */
+export function catalogController({ hub, addons }: ManagerParts, declares$: BehaviorSubject<boolean>): Controller {
   const { apiVersion, kind } = AddOnCatalogEntry;
   const defined$ = hub.definitions.changes$.pipe(
     filter(({ object, previous }) => object.metadata.uid !== previous?.metadata.uid),
@@ -14,10 +17,10 @@ export function catalogController({ hub, addons }: ManagerParts): Controller {
   );
   return {
     name: "addon-catalog",
-    keys$: merge(addons.changes$, defined$),
+    keys$: merge(addons.changes$, defined$, declares$.pipe(mergeMap(() => addons.list().map(({ name }) => name)))),
     async reconcile(name) {
       const [agent, definition] = [addons.get(name), hub.definitions.get({ name })];
-      if (!agent || !definition || isDeleting(definition)) return;
+      if (!declares$.value || !agent || !definition || isDeleting(definition)) return;
       const { release, problems } = await releaseOf(agent);
       for (const problem of problems) hub.logger.warn({ addon: name, problem }, "an example is invalid");
 

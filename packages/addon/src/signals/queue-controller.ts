@@ -32,7 +32,8 @@ export function signalQueueController({ hub, addons }: ManagerParts): Controller
       filter((changed) => changed === name),
       mergeMap(() => hub.addons.list()),
     );
-    const addonKeys$ = merge(installed$, redeclared$).pipe(
+    const served$ = hub.shard.served$.pipe(mergeMap((cluster) => hub.addons.list(cluster)));
+    const addonKeys$ = merge(installed$, redeclared$, served$).pipe(
       filter(({ metadata }) => metadata.name === name),
       map(({ metadata }) => keyOf(metadata)),
     );
@@ -59,7 +60,7 @@ export function signalQueueController({ hub, addons }: ManagerParts): Controller
     async reconcile(key, { signal }) {
       const ref = parseKey(key);
       const [agent, addon, cache] = [addons.get(ref.name), hub.addons.get(ref), caches.get(ref.name)];
-      if (!agent || !cache) return;
+      if (!agent || !cache || !hub.shard.serves(ref.namespace ?? "")) return;
       const ports = [...new Set(agent.signals)];
       const queue = cache.get(ref);
       if (!queue) {

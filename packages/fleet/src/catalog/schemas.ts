@@ -36,7 +36,9 @@ const catalogItem = Type.Object({
 
 export const catalog = Type.Object({
   items: Type.Array(catalogItem),
-  unavailable: Type.Optional(Type.String({ description: "Why there are none: the hub has no catalog, or the caller may not list it." })),
+  unavailable: Type.Optional(
+    Type.String({ description: "Why there are none: the hub has no catalog, or the caller may not list it." }),
+  ),
 });
 
 export type Catalog = Static<typeof catalog>;
