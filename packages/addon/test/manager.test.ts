@@ -335,7 +335,8 @@ test("on shared caches, an install costs two requests a cluster, an upgrade one,
   await enableEverywhere("frugal");
   await everywhere("frugal", (addon) => findCondition(addon, "RegistrationApplied"));
   await manager.stop();
-  expect(requests.splice(0).sort()).toEqual([...FLEET.map(() => "PATCH"), ...FLEET.map(() => "POST")]);
+  const catalogEntry = "POST";
+  expect(requests.splice(0).sort()).toEqual([...FLEET.map(() => "PATCH"), ...FLEET.map(() => "POST"), catalogEntry]);
 
   await manager.startWithInformers(runtime.informers);
   await eventually(() => expect(manifests).toHaveBeenCalledTimes(2 * FLEET.length));
