@@ -34,7 +34,13 @@ function program(): Command {
       detachCommand(),
       uninstallCommand(),
     ],
-    "See and steer the fleet:": [dashboardCommand(), diffCommand(), rolloutCommand()],
+    "See and steer the fleet:": [
+      dashboardCommand(),
+      diffCommand(),
+      rolloutCommand(),
+      catalogCommand(),
+      signalCommand(),
+    ],
     "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {

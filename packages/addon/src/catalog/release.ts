@@ -3,7 +3,7 @@ import { isDnsLabel, isRecord, messageOf, type CatalogRelease, type JsonObject }
 import type { AgentAddon } from "../agent-addon.js";
 import type { ValueSource } from "../values/declaration.js";
 import { plainValues } from "../values/merge.js";
-import { DEFAULT_SOURCES } from "../values/resolve.js";
+import { DEFAULT_SOURCES, loadSchema } from "../values/resolve.js";
 import { configVariables, valuesAnnotation } from "../values/sources.js";
 
 const takesValues = ({ values }: Pick<AgentAddon, "values">): boolean =>
@@ -37,7 +37,7 @@ async function checked(agent: AgentAddon, name: string, given: object): Promise<
     .map((source) =>
       source === valuesAnnotation ? { values, origin } : { values: plainValues(source), origin: "the addon" },
     );
-  const { valuesBySchema } = await import("../values/schema.js");
+  const { valuesBySchema } = await loadSchema();
   valuesBySchema(schema, layers, sources.some(isUnknown));
   return values;
 }

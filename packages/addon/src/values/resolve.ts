@@ -5,7 +5,7 @@ import { mergeValues, plainValues } from "./merge.js";
 import type { Layer } from "./schema.js";
 import { configVariables, originOf, valuesAnnotation } from "./sources.js";
 
-const loadSchema = lazily(() => import("./schema.js"));
+export const loadSchema: () => Promise<typeof import("./schema.js")> = lazily(() => import("./schema.js"));
 
 export const DEFAULT_SOURCES: readonly ValueSource[] = [configVariables, valuesAnnotation];
 
