@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { browserPath, NO_BROWSER } from "./packages/dashboard/test/browser.js";
 
 const { exports } = JSON.parse(readFileSync(new URL("package.json", import.meta.url), "utf8"));
 
@@ -10,9 +11,14 @@ const entryPoints = Object.entries(exports)
     file.replace(/^\.\/dist\/([^/]+)\/(.*)\.js$/, "<rootDir>/packages/$1/src/$2.ts"),
   ]);
 
+// In CI they run regardless, and so fail.
+const skipBrowser = !browserPath && !process.env.CI;
+if (skipBrowser) console.error(`Skipping the dashboard's browser tests. ${NO_BROWSER}`);
+
 export default {
   roots: ["<rootDir>/packages", "<rootDir>/examples"],
   testMatch: ["**/*.test.ts"],
+  testPathIgnorePatterns: ["/node_modules/", ...(skipBrowser ? ["/browser\\.test\\.ts$"] : [])],
   modulePathIgnorePatterns: ["<rootDir>/packages/[^/]+/dist/"],
   extensionsToTreatAsEsm: [".ts"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },

@@ -5,6 +5,7 @@ import { fastify, type FastifyInstance } from "fastify";
 import { Registry } from "prom-client";
 import { messageOf, SpokewiseError } from "@spokewise/api";
 import { FleetModel } from "@spokewise/fleet";
+import { followDecisions } from "@spokewise/fleet/progress/decisions";
 import {
   childController,
   closeRuntime,
@@ -24,8 +25,10 @@ import { actionRoutes } from "./routes/actions.js";
 import { assetRoutes } from "./routes/assets.js";
 import type { ApiContext } from "./routes/context.js";
 import { eventRoutes } from "./routes/events.js";
+import { explanationRoutes } from "./routes/explanations.js";
 import { probeRoutes } from "./routes/probes.js";
 import { readingRoutes } from "./routes/reading.js";
+import { rolloutRoutes } from "./routes/rollout.js";
 
 export interface DashboardOptions {
   connection: ConnectionConfig;
@@ -82,7 +85,7 @@ async function addApi(app: FastifyInstance, context: ApiContext): Promise<void> 
   const routes = (api: FastifyInstance, _: unknown, done: () => void): void => {
     // Before a body is read, and for every route whether or not it asks who is calling.
     api.addHook("onRequest", async (request) => void (await context.callerOf(request)));
-    for (const add of [readingRoutes, actionRoutes, eventRoutes]) add(api, context);
+    for (const add of [readingRoutes, explanationRoutes, rolloutRoutes, actionRoutes, eventRoutes]) add(api, context);
     done();
   };
   await app.register(routes, { prefix: "/api/v1" });
@@ -115,10 +118,12 @@ export async function startDashboard(options: DashboardOptions): Promise<Dashboa
 
   try {
     model = await FleetModel.open(runtime, { signal });
+    const decisions = await followDecisions(runtime, signal);
     const token = randomBytes(24).toString("base64url");
     const authenticate = local ? runTokenAuthentication(token, runtime.client) : kubernetesAuthentication(connection);
     const context: ApiContext = {
       model,
+      decisions,
       freshness: new Freshness(model),
       callerOf: ({ headers }) => authenticate(/^Bearer +(.*)$/i.exec(headers.authorization ?? "")?.[1] ?? ""),
     };

@@ -1,7 +1,6 @@
-// Plain JavaScript, because the benchmark uses it too.
+// Plain JavaScript, because the benchmark and jest's config use it too.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 const onPath = (process.env.PATH ?? "").split(delimiter).flatMap((folder) => NAMES.map((name) => join(folder, name)));
@@ -10,7 +9,8 @@ export const browserPath = [process.env.CHROME_BIN, ...onPath, "/Applications/Go
 
 export const NO_BROWSER = "No Chromium or Chrome was found. Install one, or set CHROME_BIN.";
 
-export function launchBrowser() {
+export async function launchBrowser() {
   if (!browserPath) throw new Error(NO_BROWSER);
+  const { chromium } = await import("playwright-core");
   return chromium.launch({ executablePath: browserPath, args: ["--disable-gpu", "--disable-quic"] });
 }

@@ -5,14 +5,13 @@ import { disableAddon, enableAddon } from "@spokewise/fleet";
 import { outcome } from "@spokewise/fleet/model/schemas";
 import { LIMITS } from "../limits.js";
 import { visibleRows } from "../permissions.js";
-import { answers, objectName, type ApiContext } from "./context.js";
+import { answers, named, objectName, type ApiContext, type Named } from "./context.js";
 
-const params = Type.Object({ name: objectName });
 const clusters = Type.Array(objectName, { minItems: 1, maxItems: LIMITS.clustersPerAction });
 const set = Type.Optional(Type.Array(Type.String(), { description: "Values, each as key=value." }));
 const response = answers(Type.Object({ outcomes: Type.Array(outcome) }));
 
-type Toggle = { Params: { name: string }; Body: { clusters: string[]; set?: string[] } };
+type Toggle = Named & { Body: { clusters: string[]; set?: string[] } };
 
 export function actionRoutes(api: FastifyInstance, { model, callerOf }: ApiContext): void {
   for (const [verb, summary, fields, act] of [
@@ -20,7 +19,7 @@ export function actionRoutes(api: FastifyInstance, { model, callerOf }: ApiConte
     ["disable", "Disable an addon on clusters", { clusters }, disableAddon],
   ] as const) {
     const body = Type.Object(fields, { additionalProperties: false });
-    api.post<Toggle>(`/addons/:name/${verb}`, { schema: { summary, params, body, response } }, async (request) => {
+    api.post<Toggle>(`/addons/:name/${verb}`, { schema: { summary, params: named, body, response } }, async (request) => {
       const { client, permissions } = await callerOf(request);
       const known = await visibleRows(permissions, { ...model.rows(), works: [] });
       return { outcomes: await act(client, known, { ...request.body, addon: request.params.name }) };

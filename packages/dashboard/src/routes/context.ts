@@ -1,18 +1,26 @@
 import type { FastifyRequest } from "fastify";
 import { Type, type TSchema } from "typebox";
+import type { PlacementDecision } from "@spokewise/api";
 import type { FleetModel } from "@spokewise/fleet";
+import type { Index } from "@spokewise/kube";
 import type { Caller } from "../caller.js";
 import type { Freshness } from "../freshness.js";
 
 /** What every route of the API works with. */
 export interface ApiContext {
   model: FleetModel;
+  /** By the key of their placement. */
+  decisions: Index<PlacementDecision>;
   freshness: Freshness;
   /** Rejects unless the request's token is good. */
   callerOf: (request: FastifyRequest) => Promise<Caller>;
 }
 
 export const objectName = Type.String({ minLength: 1, maxLength: 253 });
+export const named = Type.Object({ name: objectName });
+export const onCluster = Type.Object({ cluster: objectName, name: objectName });
+export type Named = { Params: Type.Static<typeof named> };
+export type OnCluster = { Params: Type.Static<typeof onCluster> };
 
 const refusal = Type.Object(
   { code: Type.String(), message: Type.String() },

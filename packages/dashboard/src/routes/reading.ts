@@ -6,7 +6,7 @@ import { found } from "../http-error.js";
 import { LIMITS } from "../limits.js";
 import { listRows, type ListQuery } from "../listing.js";
 import { visibleRows } from "../permissions.js";
-import { answers, objectName, type ApiContext } from "./context.js";
+import { answers, named, objectName, onCluster, type ApiContext, type Named, type OnCluster } from "./context.js";
 
 const closed = { additionalProperties: false };
 const paging = {
@@ -22,7 +22,6 @@ const rowQuery = Type.Object(
   { ...paging, cluster: Type.Optional(objectName), addon: Type.Optional(objectName) },
   closed,
 );
-const onCluster = Type.Object({ cluster: objectName, name: objectName });
 
 const pageOf = (item: TSchema, more: object = {}): object =>
   answers(
@@ -35,7 +34,6 @@ const pageOf = (item: TSchema, more: object = {}): object =>
   );
 
 type List = { Querystring: ListQuery };
-type OnCluster = { Params: { cluster: string; name: string } };
 
 export function readingRoutes(api: FastifyInstance, { model, callerOf }: ApiContext): void {
   const session = Type.Object({ user: Type.String({ description: "Empty on loopback." }), hub: Type.String() });
@@ -105,8 +103,7 @@ export function readingRoutes(api: FastifyInstance, { model, callerOf }: ApiCont
     },
   );
 
-  const named = Type.Object({ name: objectName });
-  api.get<{ Params: { name: string } }>(
+  api.get<Named>(
     "/addons/:name",
     { schema: { summary: "One addon across the fleet", params: named, response: answers(schemas.definitionRow) } },
     async (request) => {
@@ -123,7 +120,7 @@ export function readingRoutes(api: FastifyInstance, { model, callerOf }: ApiCont
     },
   );
 
-  api.get<{ Params: { name: string } }>(
+  api.get<Named>(
     "/clusters/:name",
     { schema: { summary: "One cluster", params: named, response: answers(schemas.clusterDetail) } },
     async (request) => {

@@ -4,6 +4,7 @@ import { path, type Listing } from "../api.js";
 import { Enable } from "../parts/addon-actions.js";
 import { List } from "../parts/list.js";
 import { Loaded, Title } from "../parts/page.js";
+import { RolloutCard } from "../parts/rollout.js";
 import { Rows } from "../parts/rows.js";
 import { useResource } from "../resource.js";
 
@@ -18,6 +19,7 @@ export function AddonPage({ name }: { name: string }): JSX.Element {
         {({ description }) => (
           <>
             {description && <p class="muted">{description}</p>}
+            <RolloutCard addon={name} />
             <List<Listing<AddonRow>>
               route="/installations"
               noun="clusters"

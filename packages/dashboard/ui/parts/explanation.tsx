@@ -8,7 +8,7 @@ import { Badge, Summary } from "./state.js";
 const LINK_STATES = { ok: "healthy", broken: "failed", unknown: "offline" } as const;
 
 /** Commands in a remedy stand between backticks. */
-const withCode = (text: string): (string | JSX.Element)[] =>
+export const withCode = (text: string): (string | JSX.Element)[] =>
   text.split("`").map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part));
 
 /** The chain behind a subject, its first broken link, and what to do. It reads from the hub, so it is asked for only every few seconds. */

@@ -1,0 +1,212 @@
+// The dashboard as its users meet it: in Chromium, over a sandbox fleet with a real manager.
+import { createRequire } from "node:module";
+import { readFileSync } from "node:fs";
+import { afterAll, afterEach, beforeAll, expect, test } from "@jest/globals";
+import { managerComponent } from "@spokewise/addon";
+import { ConfigMap, DEFAULT_ADDON_NAMESPACE, Deployment, ManagedCluster, ManifestWork } from "@spokewise/api";
+import { startDashboard } from "@spokewise/dashboard";
+import { installObjects, parseYaml } from "@spokewise/kube";
+import { eventually, startFleet } from "@spokewise/sandbox";
+import { release } from "../../../examples/canary/addon.js";
+import { tokenFor } from "./accounts.js";
+import { launchBrowser } from "./browser.js";
+
+const AXE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+const MARKUP = '<img src=x onerror="document.title=1">';
+const PASSWORD = "correct-horse-battery";
+const listen = { host: "127.0.0.1", port: 0 };
+const greeter = {
+  name: "greeter",
+  manifests: ({ namespace }) => [{ apiVersion: "v1", kind: "ConfigMap", metadata: { namespace, name: "greeting" } }],
+};
+
+let fleet, hub, dashboard, browser, page;
+const complaints = [];
+
+const manage = (...addons) => fleet.run(managerComponent({ connection: hub.connection, addons, leaderElection: false }));
+const visit = (path) => page.goto(new URL(path, dashboard.url).href);
+const region = (name) => page.getByRole("region", { name, exact: true });
+const shows = (where, text) => eventually(async () => expect(await where.innerText()).toMatch(text));
+const imageOn = async ({ client }) =>
+  (await client.get(Deployment, { namespace: DEFAULT_ADDON_NAMESPACE, name: "web" })).spec.template.spec.containers[0].image;
+
+async function newPage() {
+  const opened = await (await browser.newContext({ viewport: { width: 1440, height: 900 } })).newPage();
+  opened.setDefaultTimeout(20_000);
+  opened.on("console", (message) => void (message.type() === "error" && complaints.push(message.text())));
+  opened.on("pageerror", (error) => complaints.push(error.message));
+  return opened;
+}
+
+/** In both themes, since contrast differs. */
+async function expectAccessible(target = page) {
+  await target.evaluate(AXE);
+  for (const colorScheme of ["dark", "light"]) {
+    await target.emulateMedia({ colorScheme });
+    const { violations } = await target.evaluate("axe.run()");
+    expect(violations.map(({ id, nodes }) => `${colorScheme} ${id}: ${nodes[0].html}`)).toEqual([]);
+  }
+}
+
+async function confirm(label, fill) {
+  await page.getByRole("button", { name: `${label}…` }).click();
+  const dialog = page.getByRole("dialog");
+  await fill?.(dialog);
+  await dialog.getByRole("button", { name: label, exact: true }).click();
+  return dialog;
+}
+const confirmed = async (...args) => (await confirm(...args)).waitFor({ state: "detached" });
+
+beforeAll(async () => {
+  browser = await launchBrowser();
+  fleet = await startFleet();
+  hub = fleet.hub;
+  dashboard = await startDashboard({ ...hub, listen });
+  page = await newPage();
+});
+afterEach(() => expect(complaints.splice(0)).toEqual([]));
+afterAll(async () => {
+  await Promise.all([browser?.close(), dashboard?.stop()]);
+  await fleet?.stop();
+});
+
+/** The browser itself logs each request that is refused or cut off. */
+const excuseFailedRequests = () => complaints.splice(0, Infinity, ...complaints.filter((each) => !each.startsWith("Failed to load resource")));
+
+test("without the run's token there is only advice, and the printed address lets one in and hides the token", async () => {
+  await visit("/");
+  await shows(page.locator("main"), /Open the printed address/);
+  await expectAccessible();
+  excuseFailedRequests();
+  await page.goto(dashboard.url);
+  await shows(region("Needs attention"), /Nothing needs attention/);
+  await shows(region("Clusters"), /2\s+of 2 healthy/);
+  await shows(region("Addons"), /no addons yet/);
+  expect(page.url()).not.toContain("token");
+  await expectAccessible();
+});
+
+test("an addon is enabled and disabled, each after a confirmation", async () => {
+  await manage(greeter);
+  await region("Addons").getByRole("link", { name: "greeter" }).click();
+  const dialog = await confirm("Enable", (form) => form.getByLabel("Clusters").fill("spoke-11"));
+  await shows(dialog.getByRole("alert"), /Did you mean "spoke-1"/);
+  excuseFailedRequests();
+  await expectAccessible();
+  await page.keyboard.press("Escape");
+  await confirmed("Enable", (form) => form.getByLabel("Clusters").fill("spoke-1 spoke-2"));
+  await shows(region("List of clusters"), /2 healthy/);
+
+  const greeting = () => fleet.spokes[1].client.find(ConfigMap, { namespace: DEFAULT_ADDON_NAMESPACE, name: "greeting" });
+  await page.getByRole("link", { name: "spoke-2" }).click();
+  await page.getByRole("button", { name: "Disable…" }).click();
+  await page.getByRole("button", { name: "Cancel" }).click();
+  expect(await greeting()).toBeDefined();
+  await confirmed("Disable");
+  await eventually(async () => expect(await greeting()).toBeUndefined());
+  await shows(page.locator("main"), /There is no addon "greeter"/);
+  excuseFailedRequests();
+});
+
+test("a refused manifest appears live with its explanation, as text and without Secret data", async () => {
+  await visit("/");
+  await shows(region("Needs attention"), /Nothing needs attention/);
+  const manifests = [
+    { apiVersion: "v1", kind: "Secret", metadata: { namespace: "default", name: "login" }, stringData: { password: PASSWORD } },
+    { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "default", name: "odd" }, data: { [MARKUP]: "x" } },
+  ];
+  await hub.client.create(ManifestWork, { metadata: { namespace: "spoke-1", name: "shop" }, spec: { workload: { manifests } } });
+  await shows(region("Needs attention"), /failed\s+Work shop on spoke-1/);
+  await page.getByRole("button", { name: "Why: shop" }).click();
+  await shows(region("Needs attention"), /<img src=x[^]*What to do/);
+  await expectAccessible();
+
+  await page.getByRole("link", { name: "Work shop on spoke-1" }).click();
+  await shows(region("Why it is failed"), /What to do/);
+  for (const title of [/Secret\s*default\/login/, /The whole ManifestWork/]) await page.locator("summary", { hasText: title }).click();
+  await shows(page.getByLabel("YAML of Secret login"), /password/);
+  await shows(page.getByLabel("YAML of ConfigMap odd"), /<img src=x/);
+  expect(await page.locator("main img").count()).toBe(0);
+  expect(await page.content()).not.toContain(PASSWORD);
+  await expectAccessible();
+});
+
+test("works are searched and filtered by keyboard, and the address holds the view", async () => {
+  await visit("/works");
+  const list = region("List of works");
+  await shows(list, /addon-greeter-deploy-0[^]*shop|shop[^]*addon-greeter-deploy-0/);
+  await expectAccessible();
+  await page.keyboard.press("/");
+  await page.keyboard.type("nowhere");
+  await shows(list, /No works match/);
+  await page.getByRole("button", { name: "Clear filters" }).press("Enter");
+  await page.getByRole("button", { name: "1 failed" }).press("Enter");
+  expect(new URL(page.url()).search).toBe("?state=failed");
+  await page.reload();
+  await shows(list, /shop/);
+  expect(await list.innerText()).not.toContain("greeter");
+});
+
+test("the matrix leads to a cluster's capacity and heartbeat", async () => {
+  await page.getByRole("navigation", { name: "Sections" }).getByRole("link", { name: "Clusters" }).click();
+  await page.getByRole("link", { name: "greeter on spoke-1: healthy" }).waitFor();
+  await expectAccessible();
+  await page.getByRole("link", { name: "spoke-1", exact: true }).click();
+  await shows(region("About"), /Heartbeat\s+\d+\w+ ago/);
+  await shows(region("Capacity"), /cpu\s+[\d.]+ allocatable/);
+  await expectAccessible();
+});
+
+test("a rollout shows by group, and is paused, resumed and undone", async () => {
+  const [other, canary] = fleet.spokes;
+  await hub.client.patch(ManagedCluster, { name: canary.name }, { metadata: { labels: { tier: "canary" } } });
+  const yaml = readFileSync(new URL("../../../examples/canary/rollout.yaml", import.meta.url), "utf8");
+  await installObjects(hub, parseYaml(yaml, "rollout.yaml").map(({ value }) => value));
+  const manager = await manage(release("1.0.0", "web:1"));
+  await visit("/addons/web");
+  const rollout = region("Rollout");
+  await shows(rollout, /completed[^]*canary\s+goes first\s+1 updated\s+Group 1\s+1 updated/);
+
+  await confirmed("Pause");
+  await canary.node.failImage("web:2");
+  await manager.stop();
+  await manage(release("2.0.0", "web:2"));
+  await shows(rollout, /manager runs 2\.0\.0\s+paused[^]*goes first\s+1 waiting\s+Group 1\s+1 waiting/);
+  await confirmed("Resume");
+  await shows(rollout, /goes first\s+1 failed\s+Group 1\s+1 waiting/);
+  await expectAccessible();
+  expect([await imageOn(other), await imageOn(canary)]).toEqual(["web:1", "web:2"]);
+
+  await confirmed("Undo");
+  await shows(rollout, /by an undo[^]*goes first\s+1 updated\s+Group 1\s+1 updated/);
+  expect(await imageOn(canary)).toBe("web:1");
+});
+
+test("on a shared dashboard, a caller signs in and sees only what they may", async () => {
+  const shared = await startDashboard({ ...hub, listen, behindProxy: true });
+  const guest = await newPage();
+  try {
+    const token = await tokenFor(hub, "team", { "spoke-2": [{ apiGroups: ["*"], resources: ["manifestworks"], verbs: ["list"] }] });
+    await guest.goto(`${shared.url}works`);
+    await guest.getByLabel("Kubernetes token").fill(token);
+    await expectAccessible(guest);
+    await guest.keyboard.press("Enter");
+    await shows(guest.locator("main"), /spoke-2/);
+    expect(await guest.locator("main").innerText()).not.toContain("spoke-1");
+  } finally {
+    await guest.close();
+    await shared.stop();
+  }
+  excuseFailedRequests();
+});
+
+test("when the server goes away the data stays, under a notice that it is stale", async () => {
+  await visit("/");
+  await shows(page.getByRole("banner"), /Live/);
+  await shows(region("Clusters"), /of 2 healthy/);
+  await dashboard.stop();
+  await shows(page.getByRole("alert"), /This data is stale/);
+  expect(await region("Clusters").innerText()).toMatch(/of 2 healthy/);
+  await page.close();
+  excuseFailedRequests();
+});
