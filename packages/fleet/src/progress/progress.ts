@@ -67,8 +67,9 @@ export function rolloutProgressOf(facts: ProgressFacts): RolloutProgress {
   const placements = (placementsOf(definition) ?? []).toReversed().map(progressOf).reverse();
   const rest = count({ index: 0, name: "", clusters: [...uncounted.keys()] });
   const { version, paused } = settingsOf(definition);
+  const record = recordOf(definition);
   return {
-    revision: currentRevision(recordOf(definition))?.number,
+    revision: record && currentRevision(record)?.number,
     version,
     paused,
     placements: [...placements, ...(rest.length > 0 ? [{ groups: rest }] : [])],
