@@ -1,32 +1,34 @@
-// `node bench/dashboard.js [CLUSTERS]`: times the dashboard in a real browser, on a hub with five addons on each cluster.
+// The dashboard in a real browser, on a hub with five addons on each cluster.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { fileURLToPath } from "node:url";
 import { hubCrds } from "../dist/api/crds.js";
 import { ManagedClusterAddOn } from "../dist/api/index.js";
 import { startConnectedCluster } from "../dist/sandbox/index.js";
 import { launchBrowser } from "../packages/dashboard/test/browser.js";
-import { addCluster, condition, define, inParallel, install } from "./sample-fleet.js";
+import { inParallel } from "../test/support/hub-objects.js";
+import { SPOKEWISE } from "../test/support/processes.js";
+import { median, seconds } from "./measure.js";
+import { addCluster, condition, define, install } from "./sample-fleet.js";
 
-const size = Number(process.argv[2] ?? 2000);
 const ADDONS = ["certificates", "ingress", "logs", "metrics", "policy"];
-const names = Array.from({ length: size }, (_, index) => `cluster-${index + 1}`);
-const summary = (values) => ({ median: Math.round(values.toSorted((a, b) => a - b)[values.length >> 1]), worst: Math.round(Math.max(...values)) });
+const CALM = "Nothing needs attention";
+const WORK = "addon-logs-deploy-0";
 
-async function timed(action) {
-  const started = performance.now();
-  await action();
-  return performance.now() - started;
-}
+const timed = async (action) => 1000 * (await seconds(action));
+const spread = (name, values) => ({
+  [`${name}, median ms`]: median(values),
+  [`${name}, worst ms`]: Math.max(...values),
+});
 
 async function repeat(count, step) {
   const results = [];
   for (let index = 0; index < count; index++) results.push(await step(index));
-  return summary(results);
+  return results;
 }
 
 // Checked on every frame, since a locator's own polling backs off to half a second.
-const shows = (page, text) => page.waitForFunction((wanted) => globalThis.document.body.textContent.includes(wanted), text);
+const shows = (page, text) =>
+  page.waitForFunction((wanted) => globalThis.document.body.textContent.includes(wanted), text);
 
 /** In a new profile, so that nothing is cached. */
 async function firstScreen(browser, url, text) {
@@ -50,42 +52,51 @@ const scrollFrames = (page) =>
     return gaps;
   });
 
-const hub = await startConnectedCluster({ name: "hub", controllers: false, crds: hubCrds() });
-const { client } = hub;
-let server, browser;
-try {
-  console.error(`Writing ${size} clusters and ${size * ADDONS.length} addons and works...`);
-  await inParallel(ADDONS, (name) => define(client, name));
-  await inParallel(names, async (name) => {
-    await addCluster(client, name);
-    for (const addon of ADDONS) await install(client, name, addon);
-  });
-
-  const args = [fileURLToPath(new URL("../bin/spokewise.js", import.meta.url)), "dashboard", "--kubeconfig", hub.kubeconfig, "--listen", "127.0.0.1:0"];
-  server = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "inherit"] });
-  let url;
-  const startMs = Math.round(await timed(async () => (url = String(await once(server.stdout, "data")).trim())));
+async function browse(browser, url, client) {
   const at = (path) => url.replace("/#", `${path}#`);
-
-  browser = await launchBrowser();
-  const firstScreenMs = {
-    overview: await repeat(5, () => firstScreen(browser, at("/"), "Nothing needs attention")),
-    matrix: await repeat(5, () => firstScreen(browser, at("/clusters"), "cluster-1")),
-    works: await repeat(5, () => firstScreen(browser, at("/works"), "addon-logs-deploy-0")),
-  };
+  const screens = { overview: ["/", CALM], matrix: ["/clusters", "cluster-1"], works: ["/works", WORK] };
+  const figures = {};
+  for (const [name, [path, text]] of Object.entries(screens)) {
+    Object.assign(
+      figures,
+      spread(`first screen of ${name}`, await repeat(5, () => firstScreen(browser, at(path), text))),
+    );
+  }
 
   const page = await browser.newPage();
-  await page.goto(at("/works")).then(() => shows(page, "addon-logs-deploy-0"));
-  const frameMs = summary(await scrollFrames(page));
+  await page.goto(at("/works")).then(() => shows(page, WORK));
+  const frames = await scrollFrames(page);
 
-  await page.goto(at("/")).then(() => shows(page, "Nothing needs attention"));
-  const changeMs = await repeat(10, async (index) => {
-    const addon = await client.get(ManagedClusterAddOn, { namespace: names[0], name: ADDONS[0] });
-    const degrade = () => client.setConditions(ManagedClusterAddOn, addon, [condition("Degraded", "True", `Fault ${index}.`)]);
+  await page.goto(at("/")).then(() => shows(page, CALM));
+  const changes = await repeat(10, async (index) => {
+    const addon = await client.get(ManagedClusterAddOn, { namespace: "cluster-1", name: ADDONS[0] });
+    const degrade = () =>
+      client.setConditions(ManagedClusterAddOn, addon, [condition("Degraded", "True", `Fault ${index}.`)]);
     return timed(() => degrade().then(() => shows(page, `Fault ${index}.`)));
   });
-  console.log(JSON.stringify({ clusters: size, works: size * ADDONS.length, startMs, firstScreenMs, frameMs, changeMs }, null, 2));
-} finally {
-  server?.kill();
-  await Promise.all([browser?.close(), hub.stop()]);
+  return { ...figures, ...spread("frame while scrolling", frames), ...spread("a change appears", changes) };
+}
+
+export async function dashboard(size) {
+  const hub = await startConnectedCluster({ name: "hub", controllers: false, crds: hubCrds() });
+  const { client } = hub;
+  let server, browser, url;
+  try {
+    await inParallel(ADDONS, (name) => define(client, name));
+    await inParallel(
+      Array.from({ length: size }, (_, index) => `cluster-${index + 1}`),
+      async (name) => {
+        await addCluster(client, name);
+        for (const addon of ADDONS) await install(client, name, addon);
+      },
+    );
+    const args = [SPOKEWISE, "dashboard", "--kubeconfig", hub.kubeconfig, "--listen", "127.0.0.1:0"];
+    server = spawn(process.execPath, args, { stdio: ["ignore", "pipe", "ignore"] });
+    const start = await seconds(async () => (url = String(await once(server.stdout, "data")).trim()));
+    browser = await launchBrowser();
+    return { "server start, s": start, ...(await browse(browser, url, client)) };
+  } finally {
+    server?.kill();
+    await Promise.all([browser?.close(), hub.stop()]);
+  }
 }

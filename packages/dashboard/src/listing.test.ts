@@ -2,7 +2,14 @@ import { expect, test } from "@jest/globals";
 import { listRows } from "./listing.js";
 
 const rows = [
-  { cluster: "east", name: "logs", addon: "logging", state: "failed", summary: "Quota exceeded", labels: { tier: "Edge" } },
+  {
+    cluster: "east",
+    name: "logs",
+    addon: "logging",
+    state: "failed",
+    summary: "Quota exceeded",
+    labels: { tier: "Edge" },
+  },
   { cluster: "east", name: "web", state: "healthy", summary: "", labels: {} },
   { cluster: "west", name: "logs", addon: "logging", state: "healthy", summary: "", labels: { tier: "core" } },
 ];

@@ -5,9 +5,16 @@ export async function tokenFor({ client }, name, grants = {}) {
   const account = { namespace: "default", name };
   await client.create(ServiceAccount, { metadata: account });
   for (const [scope, rules] of Object.entries(grants)) {
-    const [role, binding, metadata] = scope === "cluster" ? [ClusterRole, ClusterRoleBinding, { name }] : [Role, RoleBinding, { namespace: scope, name }];
+    const [role, binding, metadata] =
+      scope === "cluster"
+        ? [ClusterRole, ClusterRoleBinding, { name }]
+        : [Role, RoleBinding, { namespace: scope, name }];
     await client.create(role, { metadata, rules });
-    await client.create(binding, { metadata, roleRef: { apiGroup: role.group, kind: role.kind, name }, subjects: [{ kind: "ServiceAccount", ...account }] });
+    await client.create(binding, {
+      metadata,
+      roleRef: { apiGroup: role.group, kind: role.kind, name },
+      subjects: [{ kind: "ServiceAccount", ...account }],
+    });
   }
   const path = `/api/v1/namespaces/default/serviceaccounts/${name}/token`;
   return (await client.request({ method: "POST", path, body: { spec: {} } })).status.token;

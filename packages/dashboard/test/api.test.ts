@@ -23,7 +23,11 @@ async function open(dashboard, path, { token, body, headers } = {}) {
     ca: ca.certPem,
     agent: false,
     method: body ? "POST" : "GET",
-    headers: { authorization: `Bearer ${token ?? hash.replace("#token=", "")}`, ...(body && { "content-type": "application/json" }), ...headers },
+    headers: {
+      authorization: `Bearer ${token ?? hash.replace("#token=", "")}`,
+      ...(body && { "content-type": "application/json" }),
+      ...headers,
+    },
   });
   return (await once(request.end(body && JSON.stringify(body)), "response"))[0];
 }
@@ -31,19 +35,55 @@ async function open(dashboard, path, { token, body, headers } = {}) {
 async function call(...args) {
   const response = await open(...args);
   const raw = await text(response);
-  return { status: response.statusCode, headers: response.headers, raw, body: response.headers["content-type"].includes("json") ? JSON.parse(raw) : raw };
+  return {
+    status: response.statusCode,
+    headers: response.headers,
+    raw,
+    body: response.headers["content-type"].includes("json") ? JSON.parse(raw) : raw,
+  };
 }
 
 async function addWorkWithSecret(namespace) {
-  const secret = { apiVersion: "v1", kind: "Secret", metadata: { namespace: "app", name: "login" }, data: { password: ENCODED }, stringData: { plain: PASSWORD } };
+  const secret = {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { namespace: "app", name: "login" },
+    data: { password: ENCODED },
+    stringData: { plain: PASSWORD },
+  };
   const annotations = { "kubectl.kubernetes.io/last-applied-configuration": JSON.stringify(secret) };
-  const manifests = [{ ...secret, metadata: { ...secret.metadata, annotations } }, { apiVersion: "example.test/v1", kind: "Wrapper", metadata: { name: "w" }, spec: { objects: [secret] } }];
-  const work = await hub.client.create(ManifestWork, { metadata: { namespace, name: "app", annotations }, spec: { workload: { manifests } } });
+  const manifests = [
+    { ...secret, metadata: { ...secret.metadata, annotations } },
+    { apiVersion: "example.test/v1", kind: "Wrapper", metadata: { name: "w" }, spec: { objects: [secret] } },
+  ];
+  const work = await hub.client.create(ManifestWork, {
+    metadata: { namespace, name: "app", annotations },
+    spec: { workload: { manifests } },
+  });
   // As a stock agent would report it.
-  const conditions = [{ type: "Applied", status: "False", reason: "Failed", message: `Invalid value: "${PASSWORD}"`, observedGeneration: 1, lastTransitionTime: work.metadata.creationTimestamp }];
+  const conditions = [
+    {
+      type: "Applied",
+      status: "False",
+      reason: "Failed",
+      message: `Invalid value: "${PASSWORD}"`,
+      observedGeneration: 1,
+      lastTransitionTime: work.metadata.creationTimestamp,
+    },
+  ];
   const statusFeedback = { values: [{ name: "password", fieldValue: { type: "String", string: ENCODED } }] };
-  const resourceMeta = { ordinal: 0, group: "", version: "v1", kind: "Secret", resource: "secrets", ...secret.metadata };
-  await hub.client.updateStatus(ManifestWork, work, { conditions, resourceStatus: { manifests: [{ resourceMeta, conditions, statusFeedback }] } });
+  const resourceMeta = {
+    ordinal: 0,
+    group: "",
+    version: "v1",
+    kind: "Secret",
+    resource: "secrets",
+    ...secret.metadata,
+  };
+  await hub.client.updateStatus(ManifestWork, work, {
+    conditions,
+    resourceStatus: { manifests: [{ resourceMeta, conditions, statusFeedback }] },
+  });
 }
 
 beforeAll(async () => {
@@ -53,12 +93,22 @@ beforeAll(async () => {
   for (const name of ["shop", "shop2"]) {
     await client.create(Namespace, { metadata: { name } });
     const cluster = await client.create(ManagedCluster, { metadata: { name }, spec: { hubAcceptsClient: true } });
-    const conditions = ["ManagedClusterJoined", "ManagedClusterConditionAvailable"].map((type) => ({ type, status: "True", reason: "Joined", message: "" }));
+    const conditions = ["ManagedClusterJoined", "ManagedClusterConditionAvailable"].map((type) => ({
+      type,
+      status: "True",
+      reason: "Joined",
+      message: "",
+    }));
     await client.setConditions(ManagedCluster, cluster, conditions);
     await addWorkWithSecret(name);
   }
   ca = await createAuthority({ commonName: "test", lifetimeSeconds: 3600 });
-  const { certPem, keyPem } = await issueCertificate(ca, { commonName: "dashboard", ipAddresses: ["127.0.0.1"], usages: ["server"], lifetimeSeconds: 3600 });
+  const { certPem, keyPem } = await issueCertificate(ca, {
+    commonName: "dashboard",
+    ipAddresses: ["127.0.0.1"],
+    usages: ["server"],
+    lifetimeSeconds: 3600,
+  });
   local = await startDashboard({ connection, logger, listen });
   shared = await startDashboard({ connection, logger, listen, behindProxy: true, tls: { cert: certPem, key: keyPem } });
 });
@@ -71,19 +121,27 @@ afterAll(async () => {
 describe("on loopback", () => {
   test("every route of the OpenAPI document needs the run's token", async () => {
     const { paths } = (await call(local, "/openapi.json", { token: "" })).body;
-    expect(Object.keys(paths)).toEqual(expect.arrayContaining(["/api/v1/works", "/api/v1/events", "/api/v1/addons/{name}/enable"]));
+    expect(Object.keys(paths)).toEqual(
+      expect.arrayContaining(["/api/v1/works", "/api/v1/events", "/api/v1/addons/{name}/enable"]),
+    );
     for (const [path, methods] of Object.entries(paths)) {
       const answer = await call(local, path.replace(/\{\w+\}/g, "shop"), { token: "wrong", body: methods.post && {} });
       expect([path, answer.status]).toEqual([path, 401]);
     }
   });
 
-  test.each([{ host: "other.test" }, { origin: "http://other.test" }])("%j is refused, even with the token", async (headers) => {
-    expect((await call(local, "/api/v1/works", { headers })).status).toBe(403);
-  });
+  test.each([{ host: "other.test" }, { origin: "http://other.test" }])(
+    "%j is refused, even with the token",
+    async (headers) => {
+      expect((await call(local, "/api/v1/works", { headers })).status).toBe(403);
+    },
+  );
 
   test("lists are paged", async () => {
-    expect((await call(local, "/api/v1/works?limit=1&offset=1")).body).toMatchObject({ total: 2, items: [{ cluster: "shop2", state: "failed" }] });
+    expect((await call(local, "/api/v1/works?limit=1&offset=1")).body).toMatchObject({
+      total: 2,
+      items: [{ cluster: "shop2", state: "failed" }],
+    });
   });
 
   test.each([
@@ -95,14 +153,20 @@ describe("on loopback", () => {
     { path: "/addons/log/enable", body: { clusters: ["shop"] }, status: 400, want: /Did you mean "logs"/ },
     { path: "/addons/logs/enable", body: { clusters: ["shop"], set: ["x".repeat(LIMITS.bodyBytes)] }, status: 413 },
   ])("$path is refused with $status", async ({ path, body, status, want = /\w/ }) => {
-    expect(await call(local, `/api/v1${path}`, { body })).toMatchObject({ status, body: { message: expect.stringMatching(want) } });
+    expect(await call(local, `/api/v1${path}`, { body })).toMatchObject({
+      status,
+      body: { message: expect.stringMatching(want) },
+    });
   });
 
-  test.each(["/overview", "/works", "/clusters/shop/works/app", "/clusters/shop/works/app/explanation"])("%s tells of the failure, and holds no Secret data", async (path) => {
-    const { raw } = await call(local, `/api/v1${path}`);
-    expect(raw).toContain("Invalid value");
-    for (const secret of [PASSWORD, ENCODED]) expect(raw).not.toContain(secret.slice(0, 10));
-  });
+  test.each(["/overview", "/works", "/clusters/shop/works/app", "/clusters/shop/works/app/explanation"])(
+    "%s tells of the failure, and holds no Secret data",
+    async (path) => {
+      const { raw } = await call(local, `/api/v1${path}`);
+      expect(raw).toContain("Invalid value");
+      for (const secret of [PASSWORD, ENCODED]) expect(raw).not.toContain(secret.slice(0, 10));
+    },
+  );
 
   test("metrics count the fleet by state, and name nothing in it", async () => {
     const { raw } = await call(local, "/metrics", { token: "" });
@@ -112,7 +176,9 @@ describe("on loopback", () => {
   });
 
   test("open streams are limited, and closing one frees its place", async () => {
-    const streams = await Promise.all(Array.from({ length: LIMITS.streamsPerCaller }, () => open(local, "/api/v1/events")));
+    const streams = await Promise.all(
+      Array.from({ length: LIMITS.streamsPerCaller }, () => open(local, "/api/v1/events")),
+    );
     expect(streams.map(({ statusCode }) => statusCode)).toEqual(streams.map(() => 200));
     expect((await call(local, "/api/v1/events")).status).toBe(429);
     for (const stream of streams) stream.destroy();
@@ -134,11 +200,16 @@ describe("for several users", () => {
   const names = ({ body }) => body.items.map(({ cluster, name }) => cluster ?? name);
 
   test("another address needs TLS", async () => {
-    await expect(startDashboard({ ...hub, listen: { host: "0.0.0.0", port: 0 } })).rejects.toMatchObject({ code: "TLS_REQUIRED" });
+    await expect(startDashboard({ ...hub, listen: { host: "0.0.0.0", port: 0 } })).rejects.toMatchObject({
+      code: "TLS_REQUIRED",
+    });
   });
 
   test.each(["", "not-a-token"])("the token %j gets nothing, whatever the dashboard itself may do", async (token) => {
-    expect(await call(shared, "/api/v1/works", { token })).toMatchObject({ status: 401, body: { code: "KUBERNETES_TOKEN_REQUIRED" } });
+    expect(await call(shared, "/api/v1/works", { token })).toMatchObject({
+      status: 401,
+      body: { code: "KUBERNETES_TOKEN_REQUIRED" },
+    });
   });
 
   test("an account with no rights sees an empty fleet", async () => {
@@ -149,18 +220,30 @@ describe("for several users", () => {
 
   test("a team sees and changes its own cluster, and no other", async () => {
     const token = await tokenFor(hub, "team", {
-      cluster: [{ apiGroups: ["*"], resources: ["managedclusters", "clustermanagementaddons"], resourceNames: ["shop", "logs"], verbs: ["get"] }],
+      cluster: [
+        {
+          apiGroups: ["*"],
+          resources: ["managedclusters", "clustermanagementaddons"],
+          resourceNames: ["shop", "logs"],
+          verbs: ["get"],
+        },
+      ],
       shop: [{ apiGroups: groups, resources: ["*"], verbs: ["get", "list", "create"] }],
     });
     const as = (path, body) => call(shared, `/api/v1${path}`, { token, body });
     for (const path of ["/works", "/clusters", "/matrix"]) expect(names(await as(path))).toEqual(["shop"]);
     expect((await as("/overview")).raw).not.toContain("shop2");
     expect((await as("/clusters/shop/works/app")).status).toBe(200);
-    for (const path of ["", "/works/app", "/works/absent", "/works/app/explanation", "/explanation"]) expect((await as(`/clusters/shop2${path}`)).status).toBe(403);
+    for (const path of ["", "/works/app", "/works/absent", "/works/app/explanation", "/explanation"])
+      expect((await as(`/clusters/shop2${path}`)).status).toBe(403);
 
     expect((await as("/addons/logs/enable", { clusters: ["shop2"] })).status).toBe(400);
-    expect((await as("/addons/logs/enable", { clusters: ["shop"] })).body.outcomes).toEqual([{ cluster: "shop", result: "enabled" }]);
-    expect((await as("/addons/logs/disable", { clusters: ["shop"] })).body.outcomes).toMatchObject([{ result: "refused", message: expect.stringMatching(/team.*cannot delete/) }]);
+    expect((await as("/addons/logs/enable", { clusters: ["shop"] })).body.outcomes).toEqual([
+      { cluster: "shop", result: "enabled" },
+    ]);
+    expect((await as("/addons/logs/disable", { clusters: ["shop"] })).body.outcomes).toMatchObject([
+      { result: "refused", message: expect.stringMatching(/team.*cannot delete/) },
+    ]);
     expect((await hub.client.list(ManagedClusterAddOn)).map(({ metadata }) => metadata.namespace)).toEqual(["shop"]);
   });
 });

@@ -23,12 +23,14 @@ const greeter = {
 let fleet, hub, dashboard, browser, page;
 const complaints = [];
 
-const manage = (...addons) => fleet.run(managerComponent({ connection: hub.connection, addons, leaderElection: false }));
+const manage = (...addons) =>
+  fleet.run(managerComponent({ connection: hub.connection, addons, leaderElection: false }));
 const visit = (path) => page.goto(new URL(path, dashboard.url).href);
 const region = (name) => page.getByRole("region", { name, exact: true });
 const shows = (where, text) => eventually(async () => expect(await where.innerText()).toMatch(text));
 const imageOn = async ({ client }) =>
-  (await client.get(Deployment, { namespace: DEFAULT_ADDON_NAMESPACE, name: "web" })).spec.template.spec.containers[0].image;
+  (await client.get(Deployment, { namespace: DEFAULT_ADDON_NAMESPACE, name: "web" })).spec.template.spec.containers[0]
+    .image;
 
 async function newPage() {
   const opened = await (await browser.newContext({ viewport: { width: 1440, height: 900 } })).newPage();
@@ -71,7 +73,8 @@ afterAll(async () => {
 });
 
 /** The browser itself logs each request that is refused or cut off. */
-const excuseFailedRequests = () => complaints.splice(0, Infinity, ...complaints.filter((each) => !each.startsWith("Failed to load resource")));
+const excuseFailedRequests = () =>
+  complaints.splice(0, Infinity, ...complaints.filter((each) => !each.startsWith("Failed to load resource")));
 
 test("without the run's token there is only advice, and the printed address lets one in and hides the token", async () => {
   await visit("/");
@@ -97,7 +100,8 @@ test("an addon is enabled and disabled, each after a confirmation", async () => 
   await confirmed("Enable", (form) => form.getByLabel("Clusters").fill("spoke-1 spoke-2"));
   await shows(region("List of clusters"), /2 healthy/);
 
-  const greeting = () => fleet.spokes[1].client.find(ConfigMap, { namespace: DEFAULT_ADDON_NAMESPACE, name: "greeting" });
+  const greeting = () =>
+    fleet.spokes[1].client.find(ConfigMap, { namespace: DEFAULT_ADDON_NAMESPACE, name: "greeting" });
   await page.getByRole("link", { name: "spoke-2" }).click();
   await page.getByRole("button", { name: "Disable…" }).click();
   await page.getByRole("button", { name: "Cancel" }).click();
@@ -112,10 +116,18 @@ test("a refused manifest appears live with its explanation, as text and without 
   await visit("/");
   await shows(region("Needs attention"), /Nothing needs attention/);
   const manifests = [
-    { apiVersion: "v1", kind: "Secret", metadata: { namespace: "default", name: "login" }, stringData: { password: PASSWORD } },
+    {
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { namespace: "default", name: "login" },
+      stringData: { password: PASSWORD },
+    },
     { apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "default", name: "odd" }, data: { [MARKUP]: "x" } },
   ];
-  await hub.client.create(ManifestWork, { metadata: { namespace: "spoke-1", name: "shop" }, spec: { workload: { manifests } } });
+  await hub.client.create(ManifestWork, {
+    metadata: { namespace: "spoke-1", name: "shop" },
+    spec: { workload: { manifests } },
+  });
   await shows(region("Needs attention"), /failed\s+Work shop on spoke-1/);
   await page.getByRole("button", { name: "Why: shop" }).click();
   await shows(region("Needs attention"), /<img src=x[^]*What to do/);
@@ -123,7 +135,8 @@ test("a refused manifest appears live with its explanation, as text and without 
 
   await page.getByRole("link", { name: "Work shop on spoke-1" }).click();
   await shows(region("Why it is failed"), /What to do/);
-  for (const title of [/Secret\s*default\/login/, /The whole ManifestWork/]) await page.locator("summary", { hasText: title }).click();
+  for (const title of [/Secret\s*default\/login/, /The whole ManifestWork/])
+    await page.locator("summary", { hasText: title }).click();
   await shows(page.getByLabel("YAML of Secret login"), /password/);
   await shows(page.getByLabel("YAML of ConfigMap odd"), /<img src=x/);
   expect(await page.locator("main img").count()).toBe(0);
@@ -161,7 +174,10 @@ test("a rollout shows by group, and is paused, resumed and undone", async () => 
   const [other, canary] = fleet.spokes;
   await hub.client.patch(ManagedCluster, { name: canary.name }, { metadata: { labels: { tier: "canary" } } });
   const yaml = readFileSync(new URL("../../../examples/canary/rollout.yaml", import.meta.url), "utf8");
-  await installObjects(hub, parseYaml(yaml, "rollout.yaml").map(({ value }) => value));
+  await installObjects(
+    hub,
+    parseYaml(yaml, "rollout.yaml").map(({ value }) => value),
+  );
   const manager = await manage(release("1.0.0", "web:1"));
   await visit("/addons/web");
   const rollout = region("Rollout");
@@ -186,7 +202,9 @@ test("on a shared dashboard, a caller signs in and sees only what they may", asy
   const shared = await startDashboard({ ...hub, listen, behindProxy: true });
   const guest = await newPage();
   try {
-    const token = await tokenFor(hub, "team", { "spoke-2": [{ apiGroups: ["*"], resources: ["manifestworks"], verbs: ["list"] }] });
+    const token = await tokenFor(hub, "team", {
+      "spoke-2": [{ apiGroups: ["*"], resources: ["manifestworks"], verbs: ["list"] }],
+    });
     await guest.goto(`${shared.url}works`);
     await guest.getByLabel("Kubernetes token").fill(token);
     await expectAccessible(guest);

@@ -19,10 +19,14 @@ export function actionRoutes(api: FastifyInstance, { model, callerOf }: ApiConte
     ["disable", "Disable an addon on clusters", { clusters }, disableAddon],
   ] as const) {
     const body = Type.Object(fields, { additionalProperties: false });
-    api.post<Toggle>(`/addons/:name/${verb}`, { schema: { summary, params: named, body, response } }, async (request) => {
-      const { client, permissions } = await callerOf(request);
-      const known = await visibleRows(permissions, { ...model.rows(), works: [] });
-      return { outcomes: await act(client, known, { ...request.body, addon: request.params.name }) };
-    });
+    api.post<Toggle>(
+      `/addons/:name/${verb}`,
+      { schema: { summary, params: named, body, response } },
+      async (request) => {
+        const { client, permissions } = await callerOf(request);
+        const known = await visibleRows(permissions, { ...model.rows(), works: [] });
+        return { outcomes: await act(client, known, { ...request.body, addon: request.params.name }) };
+      },
+    );
   }
 }

@@ -9,7 +9,11 @@ import { answers, named, type ApiContext, type Named } from "./context.js";
 
 export function rolloutRoutes(api: FastifyInstance, { model, decisions, callerOf }: ApiContext): void {
   const { caches, clusters, runtime } = model;
-  const schema = { summary: "An addon's rollout, by decision group", params: named, response: answers(rolloutProgress) };
+  const schema = {
+    summary: "An addon's rollout, by decision group",
+    params: named,
+    response: answers(rolloutProgress),
+  };
   api.get<Named>("/addons/:name/rollout", { schema }, async (request) => {
     const { name } = request.params;
     const { permissions } = await callerOf(request);

@@ -62,7 +62,13 @@ function Placement({ of: { placement, reason, message, groups } }: { of: Placeme
   );
 }
 
-function Steering({ addon, of: { revision = 0, paused, placements } }: { addon: string; of: RolloutProgress }): JSX.Element {
+function Steering({
+  addon,
+  of: { revision = 0, paused, placements },
+}: {
+  addon: string;
+  of: RolloutProgress;
+}): JSX.Element {
   const action = (label: string, effect: string, danger = false): JSX.Element => (
     <Action
       key={label}

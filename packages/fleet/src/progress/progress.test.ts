@@ -5,7 +5,9 @@ import { rolloutProgressOf } from "./progress.js";
 const NONE = { updated: 0, updating: 0, failed: 0, waiting: 0, offline: 0 };
 const addon = (reason, configured = "True") => ({
   metadata: {},
-  status: { conditions: [{ type: "Configured", status: configured }, ...(reason ? [{ type: "Progressing", reason }] : [])] },
+  status: {
+    conditions: [{ type: "Configured", status: configured }, ...(reason ? [{ type: "Progressing", reason }] : [])],
+  },
 });
 const page = (index, name, ...clusters) => ({
   metadata: { labels: { [DECISION_GROUP_INDEX_LABEL]: String(index), [DECISION_GROUP_NAME_LABEL]: name } },
@@ -30,19 +32,33 @@ test.each([
   { rule: "an offline cluster has not failed", of: addon("Failed"), offline: true, want: "offline" },
   { rule: "an offline cluster is not updated", of: addon("Completed"), offline: true, want: "offline" },
 ])("$rule", ({ of, offline, want }) => {
-  expect(progress({ a: of }, { offline }).placements).toMatchObject([{ groups: [{ clusters: { ...NONE, [want]: 1 } }] }]);
+  expect(progress({ a: of }, { offline }).placements).toMatchObject([
+    { groups: [{ clusters: { ...NONE, [want]: 1 } }] },
+  ]);
 });
 
 test("mandatory groups come first, a cluster counts once, and one that is not given is not counted", () => {
   const rolloutStrategy = { type: "Progressive", progressive: { mandatoryDecisionGroups: [{ groupName: "canary" }] } };
-  const placements = [{ namespace: "n", name: "all", rolloutStrategy }, { namespace: "n", name: "edge" }];
-  const pages = { "n/all": [page(0, "", "a", "b", "hidden"), page(1, "canary", "c"), page(2, "unseen", "hidden2")], "n/edge": [page(0, "", "b")] };
+  const placements = [
+    { namespace: "n", name: "all", rolloutStrategy },
+    { namespace: "n", name: "edge" },
+  ];
+  const pages = {
+    "n/all": [page(0, "", "a", "b", "hidden"), page(1, "canary", "c"), page(2, "unseen", "hidden2")],
+    "n/edge": [page(0, "", "b")],
+  };
   const addons = Object.fromEntries(["a", "b", "c", "by-hand"].map((name) => [name, addon("Completed")]));
   const one = { ...NONE, updated: 1 };
   expect(progress(addons, { placements, pages })).toMatchObject({
     revision: undefined,
     placements: [
-      { placement: "n/all", groups: [{ name: "canary", mandatory: true, clusters: one }, { name: "", mandatory: false, clusters: one }] },
+      {
+        placement: "n/all",
+        groups: [
+          { name: "canary", mandatory: true, clusters: one },
+          { name: "", mandatory: false, clusters: one },
+        ],
+      },
       { placement: "n/edge", groups: [{ clusters: one }] },
       { groups: [{ clusters: one }] },
     ],
