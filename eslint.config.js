@@ -7,6 +7,10 @@ import ts from "typescript-eslint";
 const packages = new URL("packages/", import.meta.url);
 const workspaces = readdirSync(packages);
 
+// A selector's pattern cannot hold a slash.
+const NOT_PUBLIC = /^@spokewise\x2f(?!.*\x2fpublic$)/;
+const ONLY_PUBLIC = "An addon imports only public entry points, such as @spokewise/kube/public.";
+
 /** A workspace's source may import only the siblings that its package.json names. */
 function layering(workspace) {
   const { dependencies = {} } = JSON.parse(readFileSync(new URL(`${workspace}/package.json`, packages), "utf8"));
@@ -15,10 +19,20 @@ function layering(workspace) {
     { regex: `^@spokewise/(${forbidden.join("|")})(/|$)`, message: "Imports run one way: see docs/architecture.md." },
     { regex: `^(\\.\\./)+(${workspaces.join("|")})/src/`, message: "Import a sibling by its package name." },
   ];
+  // A first-party addon proves that the public SDK is enough, so it gets no more than a user's addon would.
+  const isAddon = workspace.startsWith("addon-");
+  if (isAddon) patterns.push({ regex: NOT_PUBLIC.source, message: ONLY_PUBLIC });
+  const lazyImports = {
+    selector: `:matches(ImportExpression, TSImportType) Literal[value=${NOT_PUBLIC}]`,
+    message: ONLY_PUBLIC,
+  };
   return {
     files: [`packages/${workspace}/src/**/*.ts`],
     ignores: ["**/*.test.ts"],
-    rules: { "no-restricted-imports": ["error", { patterns }] },
+    rules: {
+      "no-restricted-imports": ["error", { patterns }],
+      ...(isAddon && { "no-restricted-syntax": ["error", lazyImports] }),
+    },
   };
 }
 

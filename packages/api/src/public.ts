@@ -21,7 +21,7 @@ export {
   StatefulSet,
   SubjectAccessReview,
 } from "./core-kinds.js";
-export { SpokewiseError } from "./error.js";
+export { messageOf, SpokewiseError } from "./error.js";
 export { specHash } from "./hash.js";
 export { defineKind, type Kind } from "./kind.js";
 export {

@@ -10,12 +10,14 @@ import { diffCommand } from "./commands/diff.js";
 import { hubCommand } from "./commands/hub.js";
 import { initCommand } from "./commands/init.js";
 import { joinCommand } from "./commands/join.js";
+import { kubeconfigCommand } from "./commands/kubeconfig.js";
 import { managerCommand } from "./commands/manager.js";
 import { newCommand } from "./commands/new.js";
 import { renderCommand } from "./commands/render.js";
 import { rolloutCommand } from "./commands/rollout.js";
 import { signalCommand } from "./commands/signal.js";
 import { tokenCommand } from "./commands/token.js";
+import { tunnelCommand } from "./commands/tunnel.js";
 import { uninstallCommand } from "./commands/uninstall.js";
 import { packageManifest } from "./package-root.js";
 
@@ -41,6 +43,7 @@ function program(): Command {
       catalogCommand(),
       signalCommand(),
     ],
+    "Reach a spoke:": [kubeconfigCommand(), tunnelCommand()],
     "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {

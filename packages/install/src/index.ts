@@ -5,4 +5,5 @@ export * from "./init.js";
 export { planRevocation, planToken, type Invitation, type InvitationOptions } from "./invitation.js";
 export * from "./join.js";
 export type { Plan, Session } from "./session.js";
+export * from "./tunnel.js";
 export * from "./uninstall.js";

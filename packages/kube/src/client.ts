@@ -6,7 +6,7 @@ import type { ConnectionConfig } from "./config/connection.js";
 import { Discovery } from "./discovery.js";
 import { ignoreNotFound } from "./http/api-error.js";
 import { collectionPath, objectPath, selectionHeaders, selectionQuery, type Selection } from "./http/paths.js";
-import { Transport, type ApiRequest, type RequestOptions } from "./http/transport.js";
+import { Transport, type ApiRequest, type HttpOptions, type RequestOptions } from "./http/transport.js";
 import { watch, type WatchEvent, type WatchOptions } from "./http/watch.js";
 import { noMetrics, type Metrics } from "./metrics.js";
 
@@ -82,6 +82,11 @@ export class KubeClient {
   /** Any request, for paths that are no object, such as `/version`. */
   request<T = unknown>(request: ApiRequest): Promise<T> {
     return this.#transport.send(request) as Promise<T>;
+  }
+
+  /** The address, proxy and current credentials as `https.request` takes them, for what is not JSON, such as an upgrade. */
+  httpOptions(path: string): Promise<HttpOptions> {
+    return this.#transport.httpOptions(path);
   }
 
   async get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef, options?: RequestOptions): Promise<T> {

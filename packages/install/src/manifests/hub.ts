@@ -1,4 +1,4 @@
-import { defineKind, Namespace, Service, ServiceAccount, type KubeObject } from "@spokewise/api";
+import { Namespace, Service, ServiceAccount, type KubeObject } from "@spokewise/api";
 import { hubCrds, type HubCrdOptions } from "@spokewise/api/crds";
 import { serviceAddress } from "@spokewise/hub/conversion/address";
 import { CONVERSION_PORT } from "@spokewise/hub/conversion/names";
@@ -8,21 +8,12 @@ import { HUB_NAMESPACE_RULES, HUB_RULES } from "@spokewise/hub/rules";
 import { HUB, JOINER } from "./names.js";
 import { installed } from "./object.js";
 import { bindEverywhere, serviceAccount } from "./rbac.js";
-import { deployment, podLabels, type ImageOptions } from "./workload.js";
-
-const PodDisruptionBudget = defineKind<KubeObject & { spec: object }>({
-  apiVersion: "policy/v1",
-  kind: "PodDisruptionBudget",
-  plural: "poddisruptionbudgets",
-  namespaced: true,
-});
+import { podLabels, replicated, type ImageOptions } from "./workload.js";
 
 /** The running hub adds its CA. The rest is here already, so that applying the CRDs again does not take it away. */
 export const HUB_CRD_OPTIONS: HubCrdOptions = { conversion: serviceAddress(HUB.name) };
 
 const WEBHOOK = { name: "conversion", containerPort: CONVERSION_PORT };
-
-const selector = { matchLabels: podLabels(HUB) };
 
 /** Everything on a hub, in the order in which to apply it. The policies precede the roles that they limit. */
 export const hubManifests = (image: ImageOptions): KubeObject[] => [
@@ -36,23 +27,12 @@ export const hubManifests = (image: ImageOptions): KubeObject[] => [
   installed(Service, HUB, {
     spec: { selector: podLabels(HUB), ports: [{ name: "https", port: CONVERSION_PORT, targetPort: WEBHOOK.name }] },
   }),
-  deployment({
+  ...replicated({
     ...image,
     ref: HUB,
     args: ["hub", `--conversion-service=${HUB.name}`],
     served: WEBHOOK,
     memory: "256Mi",
     replicas: 2,
-    strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
-    // A preference, so that a hub of one node runs both replicas too.
-    spread: ["kubernetes.io/hostname", "topology.kubernetes.io/zone"].map((topologyKey) => ({
-      topologyKey,
-      maxSkew: 1,
-      whenUnsatisfiable: "ScheduleAnyway",
-      labelSelector: selector,
-    })),
-  }),
-  installed(PodDisruptionBudget, HUB, {
-    spec: { maxUnavailable: 1, selector, unhealthyPodEvictionPolicy: "AlwaysAllow" },
   }),
 ];

@@ -10,6 +10,8 @@ export interface ManagerInstallation extends ImageOptions {
   addons: readonly AgentAddon[];
   /** The addons' files, as the image's working directory sees them. */
   files: readonly string[];
+  /** In place of `manager`, for an addon that is built in. */
+  command?: [string, ...string[]];
   /** One that exists. By default the manager gets a namespace of its own. */
   namespace?: string;
   shardSelector?: string;
@@ -25,6 +27,7 @@ function managerName(addon: string): string {
 export function managerManifests({
   addons,
   files,
+  command = ["manager"],
   namespace: chosen,
   shardSelector,
   ...image
@@ -34,7 +37,7 @@ export function managerManifests({
   const sharded = shardSelector !== undefined;
   const own = sharded ? managerName(`${addons[0]?.name}${shardSuffix(shardSelector)}`) : name;
   const ref = { namespace: chosen ?? name, name: own };
-  const args: [string, ...string[]] = ["manager", ...(sharded ? [`--shard-selector=${shardSelector}`] : []), ...files];
+  const args: [string, ...string[]] = [...command, ...(sharded ? [`--shard-selector=${shardSelector}`] : []), ...files];
   if (!isDnsLabel(ref.namespace)) {
     const message = `"${ref.namespace}" cannot name a namespace. Use up to 63 lower-case letters, digits and dashes.`;
     throw new SpokewiseError("INVALID_NAMESPACE", message, { terminal: true });

@@ -1,4 +1,4 @@
-import { Deployment, type ObjectRef, type Pod } from "@spokewise/api";
+import { defineKind, Deployment, type KubeObject, type ObjectRef, type Pod } from "@spokewise/api";
 import { installed } from "./object.js";
 
 type PodSpec = NonNullable<Pod["spec"]>;
@@ -21,6 +21,13 @@ interface Workload extends ImageOptions, Pick<NonNullable<Deployment["spec"]>, "
   annotations?: Record<string, string>;
   spread?: PodSpec["topologySpreadConstraints"];
 }
+
+const PodDisruptionBudget = defineKind<KubeObject & { spec: object }>({
+  apiVersion: "policy/v1",
+  kind: "PodDisruptionBudget",
+  plural: "poddisruptionbudgets",
+  namespaced: true,
+});
 
 const PORT = 8080;
 const NOBODY = 65_532;
@@ -90,4 +97,25 @@ export function deployment(workload: Workload): Deployment {
       template: { metadata: { labels, annotations }, spec },
     },
   });
+}
+
+/** A Deployment whose replicas are spread out, and are replaced or evicted one at a time. */
+export function replicated(workload: Omit<Workload, "strategy" | "spread">): KubeObject[] {
+  const selector = { matchLabels: podLabels(workload.ref) };
+  return [
+    deployment({
+      ...workload,
+      strategy: { type: "RollingUpdate", rollingUpdate: { maxUnavailable: 0, maxSurge: 1 } },
+      // A preference, so that a cluster of one node runs every replica too.
+      spread: ["kubernetes.io/hostname", "topology.kubernetes.io/zone"].map((topologyKey) => ({
+        topologyKey,
+        maxSkew: 1,
+        whenUnsatisfiable: "ScheduleAnyway",
+        labelSelector: selector,
+      })),
+    }),
+    installed(PodDisruptionBudget, workload.ref, {
+      spec: { maxUnavailable: 1, selector, unhealthyPodEvictionPolicy: "AlwaysAllow" },
+    }),
+  ];
 }

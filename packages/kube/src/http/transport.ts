@@ -30,6 +30,8 @@ export interface ApiRequest extends RequestOptions {
   headers?: Record<string, string | string[]>;
 }
 
+export type HttpOptions = Omit<https.RequestOptions, "headers"> & { headers: http.OutgoingHttpHeaders };
+
 export interface TransportOptions {
   clock: Clock;
   metrics: Metrics;
@@ -96,6 +98,22 @@ export class Transport {
     }
   }
 
+  async httpOptions(path: string, credentials?: Credentials): Promise<HttpOptions> {
+    const { headers, tls } = credentials ?? (await this.#credentials.get());
+    const { protocol, hostname, port } = urlToHttpOptions(this.#server);
+    return {
+      ...tls,
+      protocol,
+      hostname,
+      port,
+      path: this.#server.pathname.replace(/\/$/, "") + path,
+      agent: await this.#pool.agentFor(tls),
+      ...(this.config.tlsServerName && { servername: this.config.tlsServerName }),
+      rejectUnauthorized: !this.config.insecureSkipTlsVerify,
+      headers: { "user-agent": this.options.userAgent, ...headers },
+    };
+  }
+
   close(): void {
     this.#pool.reset();
   }
@@ -135,25 +153,17 @@ export class Transport {
   }
 
   /** Resolves with nothing if a kept connection turned out to be closed and the request is safe to repeat. */
-  async #attempt(request: ApiRequest, { headers, tls }: Credentials): Promise<IncomingMessage | undefined> {
+  async #attempt(request: ApiRequest, credentials: Credentials): Promise<IncomingMessage | undefined> {
     const { method, path, signal, timeoutMs = TIMEOUT_MS } = request;
-    const { protocol, hostname, port } = urlToHttpOptions(this.#server);
     const body = request.body === undefined ? undefined : Buffer.from(JSON.stringify(request.body));
-    const outgoing = (protocol === "https:" ? https : http).request({
-      ...tls,
-      protocol,
-      hostname,
-      port,
+    const options = await this.httpOptions(path + queryOf(request.query), credentials);
+    const outgoing = (options.protocol === "https:" ? https : http).request({
+      ...options,
       method,
-      path: this.#server.pathname.replace(/\/$/, "") + path + queryOf(request.query),
-      agent: await this.#pool.agentFor(tls),
-      ...(this.config.tlsServerName && { servername: this.config.tlsServerName }),
-      rejectUnauthorized: !this.config.insecureSkipTlsVerify,
       headers: {
         accept: "application/json",
-        "user-agent": this.options.userAgent,
         ...(body && { "content-type": "application/json", "content-length": body.length }),
-        ...headers,
+        ...options.headers,
         ...request.headers,
       },
     });

@@ -1,0 +1,23 @@
+import type { ConnectionConfig } from "@spokewise/kube/public";
+
+/** A file stays a reference, so that a renewal reaches this kubeconfig too and no key is copied. */
+function pemField(name: string, source: ConnectionConfig["ca"]): object {
+  if (!source) return {};
+  return "file" in source ? { [name]: source.file } : { [`${name}-data`]: Buffer.from(source.pem).toString("base64") };
+}
+
+/** A kubeconfig with one context. Its entries' names are its own, so it can be merged with the hub's and others. */
+export function kubeconfigOf(cluster: string, { server, ca, tlsServerName, proxyUrl, user }: ConnectionConfig): object {
+  const name = `spokewise-${cluster}`;
+  const { token, tokenFile, exec, authProvider, cert, key } = user;
+  const address = { server, "tls-server-name": tlsServerName, "proxy-url": proxyUrl };
+  const pair = { ...pemField("client-certificate", cert), ...pemField("client-key", key) };
+  return {
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": name,
+    clusters: [{ name, cluster: { ...address, ...pemField("certificate-authority", ca) } }],
+    users: [{ name, user: { ...pair, token, tokenFile, exec, "auth-provider": authProvider } }],
+    contexts: [{ name, context: { cluster: name, user: name } }],
+  };
+}

@@ -1,0 +1,3 @@
+export * from "./public.js";
+export { forwardPort } from "./client/forward.js";
+export { kubeconfigOf } from "./client/kubeconfig.js";

@@ -1,0 +1,57 @@
+// The commands with which a user reaches a spoke through the tunnel.
+import { writeFile } from "node:fs/promises";
+import { forwardPort, kubeconfigOf, TunnelClient } from "@spokewise/addon-tunnel";
+import { codeOf, messageOf, SpokewiseError } from "@spokewise/api";
+import { formatYaml, KubeApiError, KubeClient, loadKubeconfig, type KubeconfigOptions } from "@spokewise/kube";
+import { stopSignal } from "../signals.js";
+import { printable } from "../terminal.js";
+
+interface CallerFlags extends KubeconfigOptions {
+  url?: string;
+}
+
+export interface KubeconfigFlags extends CallerFlags {
+  output?: string;
+}
+
+export interface ForwardFlags extends CallerFlags {
+  port?: number;
+}
+
+const tunnelFor = (flags: CallerFlags): TunnelClient => new TunnelClient(new KubeClient(loadKubeconfig(flags)), flags);
+
+const reasonOf = (error: unknown): string => (error instanceof KubeApiError ? error.serverMessage : messageOf(error));
+
+const warn = (error: unknown): void => console.error(`warning: ${printable(reasonOf(error))}`);
+
+async function writePrivate(file: string, text: string): Promise<void> {
+  // Never over an existing file, which could be the user's only kubeconfig.
+  await writeFile(file, text, { mode: 0o600, flag: "wx" }).catch((cause: unknown) => {
+    const problem = codeOf(cause) === "EEXIST" ? "it exists. Remove it, or choose another name." : messageOf(cause);
+    throw new SpokewiseError("FILE_UNWRITABLE", `Cannot write ${file}: ${problem}`, { cause });
+  });
+}
+
+export async function printKubeconfig(cluster: string, flags: KubeconfigFlags): Promise<void> {
+  const connection = await tunnelFor(flags).apiServer(cluster);
+  await new KubeClient(connection)
+    .request({ method: "GET", path: "/version", timeoutMs: 15_000 })
+    .catch((cause: unknown) => {
+      // A cluster that is only offline will be back, and the kubeconfig will work then.
+      if (!(cause instanceof KubeApiError) || cause.status >= 429) return warn(cause);
+      throw new SpokewiseError("TUNNEL_REFUSED", reasonOf(cause), { cause });
+    });
+  const text = formatYaml([kubeconfigOf(cluster, connection)]);
+  if (flags.output === undefined) process.stdout.write(text);
+  else await writePrivate(flags.output, text);
+}
+
+export function forward(cluster: string, service: string, { port = 0, ...flags }: ForwardFlags): Promise<void> {
+  const [tunnel, signal] = [tunnelFor(flags), stopSignal()];
+  return forwardPort(() => tunnel.connect(cluster, service, { signal }), {
+    port,
+    signal,
+    onListening: (chosen) => console.log(`127.0.0.1:${chosen}`),
+    onError: warn,
+  });
+}

@@ -1,0 +1,91 @@
+import { tunnelAddon } from "@spokewise/addon-tunnel/addon";
+import {
+  ADDON_NAME,
+  AUTHORITY,
+  HUB_AUTHENTICATION,
+  INFO,
+  KUBERNETES,
+  SERVER,
+  TUNNELS,
+} from "@spokewise/addon-tunnel/names";
+import {
+  allow,
+  ClusterRole,
+  ConfigMap,
+  ManagedCluster,
+  ManagedClusterAddOn,
+  Namespace,
+  READ_VERBS,
+  Role,
+  RoleBinding,
+  Service,
+  type KubeObject,
+} from "@spokewise/api";
+import { managerManifests } from "./manager.js";
+import { installed } from "./object.js";
+import { grantIn, serviceAccount } from "./rbac.js";
+import { podLabels, replicated, type ImageOptions } from "./workload.js";
+
+export interface TunnelInstallation extends ImageOptions {
+  url: string;
+  replicas: number;
+  serviceType: string;
+}
+
+/** Bound in a cluster's namespace, it lets a user reach that cluster's API server. */
+export const TUNNEL_USER_ROLE = "spokewise-tunnel-user";
+
+const SERVED = { name: "tunnel", containerPort: 8443 };
+const WATCH = ["list", "watch"];
+
+// The server faces the network, so it is kept apart from the manager, which may approve certificates and write works.
+const SERVER_RULES = {
+  everywhere: [
+    allow("authentication.k8s.io", ["tokenreviews"], ["create"]),
+    allow("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
+    allow(ManagedCluster.group, [ManagedCluster.plural], WATCH),
+    allow(ManagedClusterAddOn.group, [ManagedClusterAddOn.plural], WATCH, [ADDON_NAME]),
+  ],
+  atHome: [
+    allow("", ["secrets"], ["create"]),
+    allow("", ["secrets"], WATCH, [AUTHORITY.name]),
+    allow("", ["configmaps"], ["patch"], [INFO.name]),
+  ],
+};
+
+/** All of the tunnel on a hub, in the order in which to apply it. */
+export function tunnelManifests({ url, replicas, serviceType: type, ...image }: TunnelInstallation): KubeObject[] {
+  const port = Number(new URL(url).port || 443);
+  const ports = [{ name: "https", port, targetPort: SERVED.name, ...(type === "NodePort" && { nodePort: port }) }];
+  return [
+    installed(Namespace, { name: SERVER.namespace }, {}),
+    installed(ConfigMap, INFO, { data: { url, replicas: String(replicas) } }),
+    installed(Role, INFO, { rules: [allow("", ["configmaps"], READ_VERBS, [INFO.name])] }),
+    installed(RoleBinding, INFO, {
+      roleRef: { apiGroup: Role.group, kind: Role.kind, name: INFO.name },
+      subjects: [{ apiGroup: Role.group, kind: "Group", name: "system:authenticated" }],
+    }),
+    installed(
+      ClusterRole,
+      { name: TUNNEL_USER_ROLE },
+      { rules: [allow(TUNNELS.group, [TUNNELS.resource], ["connect"], [KUBERNETES])] },
+    ),
+    ...serviceAccount(SERVER, SERVER_RULES),
+    ...grantIn(HUB_AUTHENTICATION.namespace, SERVER, [allow("", ["configmaps"], WATCH, [HUB_AUTHENTICATION.name])]),
+    installed(Service, SERVER, { spec: { type, selector: podLabels(SERVER), ports } }),
+    ...replicated({
+      ...image,
+      ref: SERVER,
+      args: ["tunnel", "server", `--serve=:${SERVED.containerPort}`],
+      served: SERVED,
+      memory: "128Mi",
+      replicas,
+    }),
+    ...managerManifests({
+      ...image,
+      addons: [tunnelAddon(image.image)],
+      files: [],
+      command: ["tunnel", "manager", `--agent-image=${image.image}`],
+    }),
+  ];
+}
