@@ -49,7 +49,7 @@ export async function startStandInSpoke() {
     requests.push(request.url);
     if (request.url.includes("/pods/shell/"))
       return execs.handleUpgrade(request, socket, head, (ws) => serveExec(ws, request));
-    // It stays open, as a real server's connection would.
+    // It stays open, to show whatever else is sent on it.
     socket.write("HTTP/1.1 403 Forbidden\r\ncontent-length: 7\r\n\r\nrefused");
     socket.on("data", (chunk) => requests.push(String(chunk)));
   });

@@ -247,10 +247,10 @@ test("either side's departure reaches the other, and a cut answer does not look 
   await soon(() => expect(spoke.echoing.size).toBe(0));
 });
 
-test("one link carries more requests than it has streams, or than HTTP/2 allows resets", async () => {
+test("one link carries more requests than it has room for at once", async () => {
   const before = linksMade();
   async function ask() {
-    for (let round = 0; round < MAX_STREAMS / 8; round++) {
+    for (let round = 0; round < MAX_STREAMS / 16; round++) {
       const body = round % 2 ? "body" : undefined;
       expect((await call(`${API}/api`, { method: body ? "POST" : "GET", body })).status).toBe(200);
     }

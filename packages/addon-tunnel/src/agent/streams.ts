@@ -62,6 +62,8 @@ async function toApiServer(
     stream.off("close", abandon);
     return splice(stream, socket);
   }
+  // A server that has looked at an upgrade may have stopped reading the connection as HTTP, even if it refused.
+  if (upgrade) outgoing.shouldKeepAlive = false;
   stream.respond({ ...endToEnd(response.headers), ":status": response.statusCode });
   pour(response, stream);
   if (!hasBody) stream.resume();
