@@ -1,12 +1,16 @@
 // Command files import only commander and types at the top, and load the rest when they run, so `--help` is quick.
 import { Command } from "commander";
 import { acceptCommand } from "./commands/accept.js";
+import { addonCommand } from "./commands/addon.js";
 import { agentCommand } from "./commands/agent.js";
 import { catalogCommand } from "./commands/catalog.js";
+import { candidatesCommand, completionCommand } from "./commands/completion.js";
 import { dashboardCommand } from "./commands/dashboard.js";
 import { detachCommand } from "./commands/detach.js";
 import { devCommand } from "./commands/dev.js";
 import { diffCommand } from "./commands/diff.js";
+import { explainCommand } from "./commands/explain.js";
+import { getCommand } from "./commands/get.js";
 import { hubCommand } from "./commands/hub.js";
 import { initCommand } from "./commands/init.js";
 import { joinCommand } from "./commands/join.js";
@@ -16,6 +20,7 @@ import { newCommand } from "./commands/new.js";
 import { renderCommand } from "./commands/render.js";
 import { rolloutCommand } from "./commands/rollout.js";
 import { signalCommand } from "./commands/signal.js";
+import { statusCommand } from "./commands/status.js";
 import { tokenCommand } from "./commands/token.js";
 import { tunnelCommand } from "./commands/tunnel.js";
 import { uninstallCommand } from "./commands/uninstall.js";
@@ -37,6 +42,10 @@ function program(): Command {
       uninstallCommand(),
     ],
     "See and steer the fleet:": [
+      statusCommand(),
+      getCommand(),
+      explainCommand(),
+      addonCommand(),
       dashboardCommand(),
       diffCommand(),
       rolloutCommand(),
@@ -45,11 +54,12 @@ function program(): Command {
     ],
     "Reach a spoke:": [kubeconfigCommand(), tunnelCommand()],
     "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
+    "Other:": [completionCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {
     for (const command of commands) root.addCommand(command.copyInheritedSettings(root).helpGroup(heading));
   }
-  return root;
+  return root.addCommand(candidatesCommand(root), { hidden: true }).commandsGroup("Other:").helpCommand(true);
 }
 
 const flushed = (stream: NodeJS.WriteStream): Promise<unknown> => new Promise((resolve) => stream.write("", resolve));

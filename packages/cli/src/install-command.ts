@@ -2,10 +2,9 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "@spokewise/api/duration";
 import type { Plan, Session } from "@spokewise/install";
+import { withConnectionOptions, withHub, type ConnectionFlags } from "./hub-command.js";
 
-interface CommonFlags {
-  kubeconfig?: string;
-  context?: string;
+interface CommonFlags extends ConnectionFlags {
   dryRun?: boolean;
   wait?: boolean;
   timeout?: number;
@@ -30,10 +29,10 @@ export const withImageOptions = (command: Command): Command =>
 
 /** Adds the flags that `carryOut` reads. `waitsUntil` finishes "wait until ...". */
 export function withCommonOptions(command: Command, waitsUntil?: string): Command {
-  command
-    .option("--kubeconfig <file>", "kubeconfig of the cluster to work on; otherwise found as kubectl would")
-    .option("--context <name>", "kubeconfig context to use")
-    .option("--dry-run", "change nothing, and print as YAML what would be written or deleted");
+  withConnectionOptions(command, "the cluster to work on").option(
+    "--dry-run",
+    "change nothing, and print as YAML what would be written or deleted",
+  );
   if (!waitsUntil) return command;
   return command
     .option("--wait", `wait until ${waitsUntil}`)
@@ -46,12 +45,12 @@ export async function carryOut<Result>(
   plan: (install: typeof import("@spokewise/install"), session: Session) => Promise<Plan<Result>>,
 ): Promise<Result | undefined> {
   const flags = command.opts<CommonFlags>();
-  const [install, { createLogger, formatYaml, loadKubeconfig, withRuntime }, { printable }] = await Promise.all([
+  const [install, { formatYaml }, { printable }] = await Promise.all([
     import("@spokewise/install"),
     import("@spokewise/kube"),
     import("./terminal.js"),
   ]);
-  return withRuntime(loadKubeconfig(flags), { logger: createLogger("silent") }, async (runtime) => {
+  return withHub(flags, async (runtime) => {
     const report = (line: string): void => console.error(printable(line));
     const planned = await plan(install, {
       ...runtime,

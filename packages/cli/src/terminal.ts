@@ -14,11 +14,10 @@ export const paint = (style: Style, text: string): string =>
 
 export type Cell = string | { text: string; style: Style };
 
-/** Aligned columns, as kubectl prints them. Each cell stays on its line. */
-export function formatTable(rows: readonly (readonly Cell[])[]): string {
+/** Aligned columns, as kubectl prints them. Each cell stays on its line. Pass the same `widths` to continue a table. */
+export function formatTable(rows: readonly (readonly Cell[])[], widths: number[] = []): string {
   const textOf = (cell: Cell): string =>
     printable((typeof cell === "string" ? cell : cell.text).replace(/\s*\n\s*/g, " "));
-  const widths: number[] = [];
   for (const row of rows)
     row.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, textOf(cell).length)));
   const format = (cell: Cell, column: number): string => {

@@ -1,4 +1,5 @@
 import { Command, Option } from "commander";
+import { withConnectionOptions } from "../hub-command.js";
 
 interface CatalogFlags {
   kubeconfig?: string;
@@ -7,12 +8,10 @@ interface CatalogFlags {
 }
 
 export function catalogCommand(): Command {
-  return new Command("catalog")
+  return withConnectionOptions(new Command("catalog"))
     .description("List the addons that can be enabled, or show one's values and examples")
     .argument("[addon]", "the addon's name")
     .addOption(new Option("-o, --output <format>", "what to print").choices(["table", "json"]).default("table"))
-    .option("--kubeconfig <file>", "kubeconfig of the hub; otherwise found as kubectl would")
-    .option("--context <name>", "kubeconfig context to use")
     .action(async (addon: string | undefined, flags: CatalogFlags) => {
       const [{ catalogItemOf, listCatalog }, { KubeClient, loadKubeconfig }, display] = await Promise.all([
         import("@spokewise/fleet/catalog/read"),

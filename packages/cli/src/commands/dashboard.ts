@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { KubeconfigOptions, ListenAddress } from "@spokewise/kube";
 import { parseAddress } from "@spokewise/kube/settings/address";
+import { withConnectionOptions } from "../hub-command.js";
 
 interface Flags extends KubeconfigOptions {
   listen: ListenAddress;
@@ -41,10 +42,8 @@ async function serve(flags: Flags, command: Command): Promise<void> {
 }
 
 export function dashboardCommand(): Command {
-  return new Command("dashboard")
+  return withConnectionOptions(new Command("dashboard"))
     .description("Serve a live view of the fleet, and print its address")
-    .option("--kubeconfig <file>", "kubeconfig of the hub; otherwise found as kubectl would")
-    .option("--context <name>", "kubeconfig context to use")
     .addOption(
       new Option("--listen <host:port>", "where to serve; anything but loopback needs TLS")
         .argParser(address)

@@ -1,5 +1,6 @@
 import { Command, type ErrorOptions } from "commander";
 import type { Manifest } from "@spokewise/api";
+import { withConnectionOptions } from "../hub-command.js";
 import { durationOption } from "../install-command.js";
 
 interface DiffFlags {
@@ -69,7 +70,7 @@ async function run(addonFiles: string[], flags: DiffFlags, command: Command): Pr
 }
 
 export function diffCommand(): Command {
-  return new DiffCommand("diff")
+  return withConnectionOptions(new DiffCommand("diff"))
     .description("Show what a change to a template, a config or an addon's code would do on each cluster")
     .argument("[addon-file...]", "modules whose default export is an addon or a list of them")
     .option(
@@ -77,8 +78,6 @@ export function diffCommand(): Command {
       "YAML that you would apply to the hub: a file, a folder, or - for standard input; may be repeated",
       (file: string, earlier: string[] = []) => [...earlier, file],
     )
-    .option("--kubeconfig <file>", "kubeconfig of the hub; otherwise found as kubectl would")
-    .option("--context <name>", "kubeconfig context to use")
     .addOption(durationOption("--render-timeout <duration>", "how long one cluster's render may take", "30s"))
     .addHelpText(
       "after",

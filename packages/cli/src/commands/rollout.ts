@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError } from "commander";
 import type { Runtime } from "@spokewise/kube";
+import { withConnectionOptions, withHub, type ConnectionFlags } from "../hub-command.js";
 import { durationOption } from "../install-command.js";
 import type { StatusFlags } from "../rollout/follow.js";
 
@@ -12,19 +13,12 @@ function subcommand<Flags>(
   description: string,
   act: (rollouts: Rollouts, hub: Runtime, addon: string, flags: Flags) => Promise<string | void>,
 ): Command {
-  return parent
-    .command(name)
+  return withConnectionOptions(parent.command(name))
     .description(description)
     .argument("<addon>", "the addon's name")
-    .option("--kubeconfig <file>", "kubeconfig of the hub; otherwise found as kubectl would")
-    .option("--context <name>", "kubeconfig context to use")
-    .action(async (addon: string, flags: Flags & { kubeconfig?: string; context?: string }) => {
-      const [rollouts, { createLogger, loadKubeconfig, withRuntime }] = await Promise.all([
-        import("@spokewise/fleet/rollout/index"),
-        import("@spokewise/kube"),
-      ]);
-      const options = { logger: createLogger("silent") };
-      const text = await withRuntime(loadKubeconfig(flags), options, (hub) => act(rollouts, hub, addon, flags));
+    .action(async (addon: string, flags: Flags & ConnectionFlags) => {
+      const rollouts = await import("@spokewise/fleet/rollout/index");
+      const text = await withHub(flags, (hub) => act(rollouts, hub, addon, flags));
       if (text) console.log(text);
     });
 }

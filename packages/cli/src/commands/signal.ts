@@ -1,4 +1,5 @@
 import { Command, Option } from "commander";
+import { withConnectionOptions } from "../hub-command.js";
 import { durationOption } from "../install-command.js";
 
 interface SignalFlags {
@@ -26,7 +27,7 @@ async function dataOf({ data, file }: SignalFlags): Promise<unknown> {
 }
 
 export function signalCommand(): Command {
-  return new Command("signal")
+  return withConnectionOptions(new Command("signal"))
     .description("Send a one-shot message to an addon's agent on one cluster, and print its ID")
     .argument("<cluster>", "the cluster's name")
     .argument("<addon>", "the addon's name")
@@ -35,8 +36,6 @@ export function signalCommand(): Command {
     .addOption(new Option("-f, --file <file>", "read the JSON from a file").conflicts("data"))
     .addOption(durationOption("--ttl <duration>", "drop the signal if it is not handled within this time", "1h"))
     .option("--wait", "print the handler's result in place of the ID, and exit with 1 if the signal fails or expires")
-    .option("--kubeconfig <file>", "kubeconfig of the hub; otherwise found as kubectl would")
-    .option("--context <name>", "kubeconfig context to use")
     .action(async (cluster: string, addon: string, port: string, flags: SignalFlags) => {
       const [data, { SignalSender }, { createLogger, loadKubeconfig, withRuntime }, { printable }] = await Promise.all([
         dataOf(flags),

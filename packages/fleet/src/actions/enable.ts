@@ -36,7 +36,11 @@ export type Known = Pick<FleetRows, "clusters" | "addons" | "definitions">;
 /** Throws, suggesting the nearest, unless `name` is among the known ones. */
 export function assertKnown(noun: "addon" | "cluster" | "work", name: string, known: readonly string[]): void {
   if (known.includes(name)) return;
-  const remedy = didYouMean(name, known) ?? `\`spokewise get ${noun}s\` lists them.`;
+  const listing =
+    noun === "addon"
+      ? "`spokewise catalog` lists them. A new one appears when its manager starts."
+      : `\`spokewise get ${noun}s\` lists them.`;
+  const remedy = didYouMean(name, known) ?? listing;
   throw new SpokewiseError("NAME_UNKNOWN", `There is no ${noun} named "${name}". ${remedy}`);
 }
 

@@ -7,7 +7,7 @@ import {
   ManagedClusterAddOn,
   ManifestWork,
 } from "@spokewise/api";
-import { Informer, type Index, type Runtime } from "@spokewise/kube";
+import { Informer, Informers, type Index, type Runtime } from "@spokewise/kube";
 
 /** The hub's objects, as they are stored. Works hold Secrets, so nothing from here is shown without `secrets.ts`. */
 export interface FleetCaches {
@@ -25,18 +25,23 @@ export interface FleetCaches {
 export interface FleetScope {
   /** Reads only this cluster and its namespace, which is quick on a large fleet and needs rights only there. */
   cluster?: string;
+  /** Leaves out what comes after this, of clusters, addons and works. Without works, the states of addons are rough. */
+  upTo?: "clusters" | "addons";
   signal?: AbortSignal;
 }
 
 /** Resolves once they are synced. Stop `leases` when done; the others belong to the runtime. */
-export async function openCaches(runtime: Runtime, { cluster, signal }: FleetScope): Promise<FleetCaches> {
+export async function openCaches(runtime: Runtime, { cluster, upTo, signal }: FleetScope): Promise<FleetCaches> {
   const { informers, logger } = runtime;
+  // Informers that are never started stay empty.
+  const idle = { ...runtime, informers: new Informers(runtime) };
+  const forAddons = upTo === "clusters" ? idle : runtime;
   const [definitions, addons] = await Promise.all([
-    AddonResource.open(runtime, ClusterManagementAddOn),
-    AddonResource.open(runtime, ManagedClusterAddOn, cluster === undefined ? {} : { namespace: cluster }),
+    AddonResource.open(forAddons, ClusterManagementAddOn),
+    AddonResource.open(forAddons, ManagedClusterAddOn, cluster === undefined ? {} : { namespace: cluster }),
   ]);
   const clusters = informers.of(ManagedCluster, { name: cluster });
-  const works = informers.of(ManifestWork, { namespace: cluster });
+  const works = (upTo ? idle : runtime).informers.of(ManifestWork, { namespace: cluster });
   await informers.start(signal);
 
   const leases = new Informer(runtime, Lease, { namespace: cluster, name: CLUSTER_LEASE, keepManagedFields: true });

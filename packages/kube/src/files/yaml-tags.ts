@@ -27,8 +27,8 @@ export const NUMBERS: ScalarTag[] = [
 
 const BINARY: ScalarTag = { tag: `${PREFIX}binary`, resolve: (text) => Buffer.from(text, "base64").toString() };
 
-// YAML 1.1 refuses these characters, or takes them for line breaks.
-const UNPRINTABLE = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
+// YAML 1.1 refuses these characters, or takes them for line breaks. The bidirectional ones reorder a terminal's line.
+const UNPRINTABLE = /[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/g;
 
 /** JSON text in a form that means the same when it is read as YAML. */
 export const jsonAsYaml = (json: string): string =>

@@ -1,0 +1,43 @@
+import { Command, Option } from "commander";
+import type { ToggleFlags } from "../fleet/toggle.js";
+import { outputOption, selectorOption, withConnectionOptions } from "../hub-command.js";
+import { collect, durationOption } from "../install-command.js";
+
+/** Values can hold commas. */
+const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+function toggleCommand(verb: "enable" | "disable", description: string, own: Option, waitsUntil: string): Command {
+  const command = new Command(verb)
+    .description(description)
+    .argument("<addon>", "the addon's name")
+    .option("-c, --cluster <names>", "on these clusters; may be repeated", collect)
+    .addOption(selectorOption("on the clusters that now have these labels").conflicts("cluster"))
+    .addOption(new Option("--all", "on every cluster").conflicts(["cluster", "selector"]))
+    .addOption(own)
+    .option("--dry-run", "have the hub check each change, and store none")
+    .addOption(new Option("--wait", `wait until ${waitsUntil}`).conflicts("dryRun"))
+    .addOption(durationOption("--timeout <duration>", "give up on --wait after this long; 0 waits for ever", "5m"))
+    .addOption(outputOption());
+  return withConnectionOptions(command).action(async (addon: string, flags: ToggleFlags) => {
+    if (!flags.cluster && flags.selector === undefined && !flags.all)
+      command.error("error: say on which clusters, with --cluster, --selector or --all");
+    await (await import("../fleet/toggle.js")).runToggle(verb, addon, flags);
+  });
+}
+
+export function addonCommand(): Command {
+  const root = new Command("addon")
+    .description("Enable or disable an addon on clusters")
+    .showHelpAfterError("Run with --help for usage.");
+  const set = new Option(
+    "--set <key=value>",
+    "a value for these clusters; a.b reaches into an object; may be repeated",
+  );
+  const force = new Option("--force", "go on where a placement would put it back, which reinstalls it");
+  const commands = [
+    toggleCommand("enable", "Install an addon, or change its values", set.argParser(repeated), "it is healthy on each"),
+    toggleCommand("disable", "Remove an addon, and what it delivered", force, "its objects have left each cluster"),
+  ];
+  for (const command of commands) root.addCommand(command.copyInheritedSettings(root));
+  return root;
+}

@@ -1,0 +1,14 @@
+import { Command } from "commander";
+import type { StatusFlags } from "../fleet/status.js";
+import { outputOption, selectorOption, withConnectionOptions } from "../hub-command.js";
+
+export function statusCommand(): Command {
+  const command = new Command("status")
+    .description("Sum up the fleet and list its problems; exit with 2 if there are any")
+    .addOption(selectorOption("only the clusters with these labels"))
+    .addOption(outputOption("wide"))
+    .option("-w, --watch", "print it again as it changes");
+  return withConnectionOptions(command).action(async (flags: StatusFlags) =>
+    (await import("../fleet/status.js")).runStatus(flags),
+  );
+}
