@@ -19,6 +19,7 @@ import { spokewise } from "./command.js";
 
 const greeter = defineAddon({
   name: "greeter",
+  examples: { casual: { values: { text: "hi" } } },
   values: { schema: { type: "object", properties: { text: { type: "string", default: "hello" } } } },
   manifests({ values: { text } }) {
     if (text === "boom") throw new Error("no such greeting\u001b[2J");
@@ -99,10 +100,10 @@ describe("on a fleet", () => {
   test("enable --wait returns once the values are on the cluster, and --watch sees it happen", async () => {
     const watching = start("get addons greeter --watch -o json");
     await watching.prints(/No addons found yet/);
-    const enable = (text) => run(`addon enable greeter -l region=eu --set text=${text} --wait --timeout 20s`);
-    expect(await enable("hi")).toEqual(ends(0, /^edge\/greeter enabled\n$/, /healthy on 1 of 1/));
+    const enable = (values) => run(`addon enable greeter -l region=eu ${values} --wait --timeout 20s`);
+    expect(await enable("--example casual")).toEqual(ends(0, /^edge\/greeter enabled\n$/, /healthy on 1 of 1/));
     expect(await greeting()).toBe("hi");
-    expect(await enable("a,b")).toEqual(ends(0, /^edge\/greeter configured\n$/, /healthy on 1 of 1/));
+    expect(await enable("--set text=a,b")).toEqual(ends(0, /^edge\/greeter configured\n$/, /healthy on 1 of 1/));
     expect(await greeting()).toBe("a,b");
 
     await watching.prints(/"state":"healthy"/);

@@ -6,14 +6,15 @@ import { collect, durationOption } from "../install-command.js";
 /** Values can hold commas. */
 const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
-function toggleCommand(verb: "enable" | "disable", description: string, own: Option, waitsUntil: string): Command {
+function toggleCommand(verb: "enable" | "disable", description: string, own: Option[], waitsUntil: string): Command {
   const command = new Command(verb)
     .description(description)
     .argument("<addon>", "the addon's name")
     .option("-c, --cluster <names>", "on these clusters; may be repeated", collect)
     .addOption(selectorOption("on the clusters that now have these labels").conflicts("cluster"))
-    .addOption(new Option("--all", "on every cluster").conflicts(["cluster", "selector"]))
-    .addOption(own)
+    .addOption(new Option("--all", "on every cluster").conflicts(["cluster", "selector"]));
+  for (const option of own) command.addOption(option);
+  command
     .option("--dry-run", "have the hub check each change, and store none")
     .addOption(new Option("--wait", `wait until ${waitsUntil}`).conflicts("dryRun"))
     .addOption(durationOption("--timeout <duration>", "give up on --wait after this long; 0 waits for ever", "5m"))
@@ -33,10 +34,16 @@ export function addonCommand(): Command {
     "--set <key=value>",
     "a value for these clusters; a.b reaches into an object; may be repeated",
   );
+  const example = new Option("--example <name>", "start from the values of this example in the catalog");
   const force = new Option("--force", "go on where a placement would put it back, which reinstalls it");
   const commands = [
-    toggleCommand("enable", "Install an addon, or change its values", set.argParser(repeated), "it is healthy on each"),
-    toggleCommand("disable", "Remove an addon, and what it delivered", force, "its objects have left each cluster"),
+    toggleCommand(
+      "enable",
+      "Install an addon, or change its values",
+      [set.argParser(repeated), example],
+      "it is healthy on each",
+    ),
+    toggleCommand("disable", "Remove an addon, and what it delivered", [force], "its objects have left each cluster"),
   ];
   for (const command of commands) root.addCommand(command.copyInheritedSettings(root));
   return root;

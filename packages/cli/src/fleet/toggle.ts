@@ -12,6 +12,7 @@ export interface ToggleFlags extends ConnectionFlags {
   selector?: string;
   all?: boolean;
   set?: string[];
+  example?: string;
   force?: boolean;
   dryRun?: boolean;
   wait?: boolean;
@@ -69,7 +70,7 @@ async function wait(
 }
 
 export function runToggle(verb: Verb, addon: string, flags: ToggleFlags): Promise<void> {
-  const { cluster: named, selector, set, force, dryRun } = flags;
+  const { cluster: named, selector, set, example, force, dryRun } = flags;
   const hasLabels = labelled(selector);
   const scope = {
     cluster: named?.length === 1 ? named[0] : undefined,
@@ -86,7 +87,7 @@ export function runToggle(verb: Verb, addon: string, flags: ToggleFlags): Promis
     const settling = flags.wait ? new Settling(model, addon, clusters) : undefined;
     const { client } = model.runtime;
     const outcomes = await (verb === "enable"
-      ? enableAddon(client, model.rows(), { addon, clusters, set, dryRun })
+      ? enableAddon(client, model.rows(), { addon, clusters, set, example, dryRun })
       : disableAddon(client, model.rows(), { addon, clusters, force, dryRun }));
     report(addon, outcomes, flags);
     if (settling && outcomes.some(({ result }) => result !== "refused"))
