@@ -18,7 +18,7 @@ if (skipBrowser) console.error(`Skipping the dashboard's browser tests. ${NO_BRO
 export default {
   roots: ["<rootDir>/packages", "<rootDir>/examples"],
   testMatch: ["**/*.test.ts"],
-  testPathIgnorePatterns: ["/node_modules/", ...(skipBrowser ? ["/browser\\.test\\.ts$"] : [])],
+  testPathIgnorePatterns: ["/node_modules/", ...(skipBrowser ? ["[/-]browser\\.test\\.ts$"] : [])],
   modulePathIgnorePatterns: ["<rootDir>/packages/[^/]+/dist/"],
   extensionsToTreatAsEsm: [".ts"],
   transform: { "\\.ts$": ["@swc/jest", { jsc: { target: "es2023" } }] },

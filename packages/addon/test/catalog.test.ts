@@ -6,6 +6,7 @@ import {
   ManagedClusterAddOn,
   ManifestWork,
   Namespace,
+  VALUES_ANNOTATION,
 } from "@spokewise/api";
 import { hubCrds } from "@spokewise/api/crds";
 import { catalogItemOf, listCatalog } from "@spokewise/fleet/catalog/read";
@@ -127,4 +128,23 @@ test("`spokewise catalog` lists the addons, and shows one's values and examples"
   expect(one.stdout).toMatch(/^busy +{"replicas":5,"log":{"level":"debug"}} +Of 2\.0\.0$/m);
   expect(JSON.parse(json.stdout)).toContainEqual(expect.objectContaining({ name: "shown", valuesSchema: schema }));
   expect(mistyped).toMatchObject({ status: 1, stderr: expect.stringContaining('Did you mean "shown"?') });
+});
+
+test("`addon enable --example` copies the example's values, under any --set", async () => {
+  await publish(addon("chosen", "1.0.0"));
+  const ref = { namespace: "edge", name: "chosen" };
+  const enable = (...flags) => run("addon", "enable", "chosen", "--cluster", "edge", ...flags);
+  expect(await enable("--example", "bussy")).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('Did you mean "busy"?'),
+  });
+  expect(await hub.client.find(ManagedClusterAddOn, ref)).toBeUndefined();
+
+  expect(await enable("--example", "busy", "--set", "log.level=info")).toMatchObject({ status: 0 });
+  const { annotations } = (await hub.client.get(ManagedClusterAddOn, ref)).metadata;
+  expect(JSON.parse(annotations[VALUES_ANNOTATION])).toEqual({ replicas: 5, log: { level: "info" } });
+  await manage(addon("chosen", "1.0.0"));
+  await eventually(async () => {
+    expect((await worksOf("chosen"))[0].spec.workload.manifests[0].data).toEqual({ replicas: "5" });
+  });
 });

@@ -23,6 +23,7 @@ import { refusalOf } from "./http-error.js";
 import { LIMITS } from "./limits.js";
 import { actionRoutes } from "./routes/actions.js";
 import { assetRoutes } from "./routes/assets.js";
+import { catalogRoutes } from "./routes/catalog.js";
 import type { ApiContext } from "./routes/context.js";
 import { eventRoutes } from "./routes/events.js";
 import { explanationRoutes } from "./routes/explanations.js";
@@ -85,7 +86,8 @@ async function addApi(app: FastifyInstance, context: ApiContext): Promise<void> 
   const routes = (api: FastifyInstance, _: unknown, done: () => void): void => {
     // Before a body is read, and for every route whether or not it asks who is calling.
     api.addHook("onRequest", async (request) => void (await context.callerOf(request)));
-    for (const add of [readingRoutes, explanationRoutes, rolloutRoutes, actionRoutes, eventRoutes]) add(api, context);
+    for (const add of [readingRoutes, explanationRoutes, rolloutRoutes, catalogRoutes, actionRoutes, eventRoutes])
+      add(api, context);
     done();
   };
   await app.register(routes, { prefix: "/api/v1" });

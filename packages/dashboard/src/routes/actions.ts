@@ -2,6 +2,7 @@
 import type { FastifyInstance } from "fastify";
 import { Type } from "typebox";
 import { disableAddon, enableAddon } from "@spokewise/fleet";
+import type { ValueChanges } from "@spokewise/fleet/actions/enable";
 import { outcome } from "@spokewise/fleet/model/schemas";
 import { LIMITS } from "../limits.js";
 import { visibleRows } from "../permissions.js";
@@ -9,13 +10,17 @@ import { answers, named, objectName, type ApiContext, type Named } from "./conte
 
 const clusters = Type.Array(objectName, { minItems: 1, maxItems: LIMITS.clustersPerAction });
 const set = Type.Optional(Type.Array(Type.String(), { description: "Values, each as key=value." }));
+const example = Type.Optional(Type.String({ description: "One of the addon's examples in the catalog." }));
+const values = Type.Optional(
+  Type.Object({}, { additionalProperties: true, description: "Laid over the example, and under `set`." }),
+);
 const response = answers(Type.Object({ outcomes: Type.Array(outcome) }));
 
-type Toggle = Named & { Body: { clusters: string[]; set?: string[] } };
+type Toggle = Named & { Body: { clusters: string[] } & ValueChanges };
 
 export function actionRoutes(api: FastifyInstance, { model, callerOf }: ApiContext): void {
   for (const [verb, summary, fields, act] of [
-    ["enable", "Enable an addon on clusters", { clusters, set }, enableAddon],
+    ["enable", "Enable an addon on clusters", { clusters, example, values, set }, enableAddon],
     ["disable", "Disable an addon on clusters", { clusters }, disableAddon],
   ] as const) {
     const body = Type.Object(fields, { additionalProperties: false });

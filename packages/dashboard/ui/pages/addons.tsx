@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { Overview } from "@spokewise/fleet/model/views";
+import { CatalogCard } from "../parts/catalog.js";
 import { Loaded, Title } from "../parts/page.js";
 import { Definitions } from "../parts/rows.js";
 import { useResource } from "../resource.js";
@@ -13,6 +14,7 @@ export function AddonsPage(): JSX.Element {
           {({ definitions }) => <Definitions of={definitions} />}
         </Loaded>
       </div>
+      <CatalogCard />
     </>
   );
 }

@@ -2,9 +2,10 @@ import type { JSX } from "preact";
 import type { Outcome } from "@spokewise/fleet/model/views";
 import { path, post } from "../api.js";
 import { Action } from "./action.js";
+import { chosenValues, ValueFields } from "./value-fields.js";
 
 const itemsOf = (fields: FormData, name: string, separator: RegExp): string[] =>
-  (fields.get(name) as string)
+  ((fields.get(name) as string | null) ?? "")
     .split(separator)
     .map((item) => item.trim())
     .filter(Boolean);
@@ -25,8 +26,9 @@ export const Enable = ({ addon }: { addon: string }): JSX.Element => (
   <Action
     label="Enable"
     question={`Enable ${addon}?`}
-    act={(fields) =>
+    act={async (fields) =>
       toggle(path`/addons/${addon}/enable`, {
+        ...chosenValues(fields),
         clusters: itemsOf(fields, "clusters", /[\s,]+/),
         set: itemsOf(fields, "set", /\n/),
       })
@@ -37,10 +39,7 @@ export const Enable = ({ addon }: { addon: string }): JSX.Element => (
       Clusters, separated by spaces
       <input name="clusters" required autocomplete="off" />
     </label>
-    <label>
-      Values, one key=value a line (optional)
-      <textarea name="set" rows={3} />
-    </label>
+    <ValueFields addon={addon} />
   </Action>
 );
 
