@@ -126,7 +126,9 @@ test("`spokewise catalog` lists the addons, and shows one's values and examples"
   expect(list.stdout).toMatch(/^shown +2\.0\.0 +busy +Two lines \uFFFD\[2J$/m);
   expect(one.stdout).toMatch(/^replicas +integer +1 +Pods on each cluster\nlog\.level +"info"\|"debug" +-$/m);
   expect(one.stdout).toMatch(/^busy +{"replicas":5,"log":{"level":"debug"}} +Of 2\.0\.0$/m);
-  expect(JSON.parse(json.stdout)).toContainEqual(expect.objectContaining({ name: "shown", valuesSchema: schema }));
+  expect(JSON.parse(json.stdout).items).toContainEqual(
+    expect.objectContaining({ name: "shown", valuesSchema: schema }),
+  );
   expect(mistyped).toMatchObject({ status: 1, stderr: expect.stringContaining('Did you mean "shown"?') });
 });
 

@@ -1,26 +1,27 @@
-import { Command, Option } from "commander";
-import { withConnectionOptions } from "../hub-command.js";
+import { Command } from "commander";
+import type { DataFormat } from "../fleet/display.js";
+import { outputOption, withConnectionOptions, type ConnectionFlags } from "../hub-command.js";
 
-interface CatalogFlags {
-  kubeconfig?: string;
-  context?: string;
-  output: "table" | "json";
+interface CatalogFlags extends ConnectionFlags {
+  output?: DataFormat;
 }
 
 export function catalogCommand(): Command {
   return withConnectionOptions(new Command("catalog"))
     .description("List the addons that can be enabled, or show one's values and examples")
     .argument("[addon]", "the addon's name")
-    .addOption(new Option("-o, --output <format>", "what to print").choices(["table", "json"]).default("table"))
+    .addOption(outputOption())
     .action(async (addon: string | undefined, flags: CatalogFlags) => {
-      const [{ catalogItemOf, listCatalog }, { KubeClient, loadKubeconfig }, display] = await Promise.all([
-        import("@spokewise/fleet/catalog/read"),
-        import("@spokewise/kube"),
-        import("../catalog/display.js"),
-      ]);
+      const [{ catalogItemOf, listCatalog }, { KubeClient, loadKubeconfig }, display, { formatData }] =
+        await Promise.all([
+          import("@spokewise/fleet/catalog/read"),
+          import("@spokewise/kube"),
+          import("../catalog/display.js"),
+          import("../fleet/display.js"),
+        ]);
       const client = new KubeClient(loadKubeconfig(flags));
       const found = await (addon === undefined ? listCatalog(client) : catalogItemOf(client, addon));
-      if (flags.output === "json") console.log(JSON.stringify(found, undefined, 2));
+      if (flags.output) console.log(formatData(flags.output, Array.isArray(found) ? { items: found } : found));
       else if (!Array.isArray(found)) console.log(display.formatCatalogItem(found));
       else if (found.length > 0) console.log(display.formatCatalog(found));
       else

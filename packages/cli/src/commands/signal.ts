@@ -1,10 +1,8 @@
 import { Command, Option } from "commander";
-import { withConnectionOptions } from "../hub-command.js";
+import { withConnectionOptions, withHub, type ConnectionFlags } from "../hub-command.js";
 import { durationOption } from "../install-command.js";
 
-interface SignalFlags {
-  kubeconfig?: string;
-  context?: string;
+interface SignalFlags extends ConnectionFlags {
   data?: string;
   file?: string;
   ttl: number;
@@ -37,18 +35,17 @@ export function signalCommand(): Command {
     .addOption(durationOption("--ttl <duration>", "drop the signal if it is not handled within this time", "1h"))
     .option("--wait", "print the handler's result in place of the ID, and exit with 1 if the signal fails or expires")
     .action(async (cluster: string, addon: string, port: string, flags: SignalFlags) => {
-      const [data, { SignalSender }, { createLogger, loadKubeconfig, withRuntime }, { printable }] = await Promise.all([
+      const [data, { SignalSender }, { formatData }] = await Promise.all([
         dataOf(flags),
         import("@spokewise/addon/signals/sender"),
-        import("@spokewise/kube"),
-        import("../terminal.js"),
+        import("../fleet/display.js"),
       ]);
-      await withRuntime(loadKubeconfig(flags), { logger: createLogger("silent") }, async (hub) => {
+      await withHub(flags, async (hub) => {
         const sent = await new SignalSender(hub).send({ cluster, addon, port }, data, { ttlSeconds: flags.ttl / 1000 });
         if (!flags.wait) return console.log(sent.id);
         console.error(`Sent signal ${sent.id}. Waiting for its result until ${sent.expiresAt.toISOString()}.`);
         const result = await sent.result();
-        if (result !== undefined) console.log(printable(JSON.stringify(result, undefined, 2)));
+        if (result !== undefined) console.log(formatData("json", result));
       });
     });
 }
