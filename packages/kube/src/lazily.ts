@@ -9,4 +9,7 @@ export function lazily<T>(load: () => Promise<T>): () => Promise<T> {
 }
 
 /** For use under jest, which refuses an `import()` as soon as one of several concurrent tests has ended. */
-export const loadDeferred = (): Promise<unknown> => Promise.all(loaders.map((load) => load()));
+export async function loadDeferred(): Promise<void> {
+  // One at a time: jest fails to link a module that two imports ask for at once.
+  for (const load of loaders) await load();
+}
