@@ -1,4 +1,5 @@
 import { connectToHub, keepLease } from "@spokewise/addon/agent/public";
+import { SpokewiseError } from "@spokewise/api/public";
 import { KubeClient, loadKubeconfig, type KubeconfigOptions, type RuntimeOptions } from "@spokewise/kube/public";
 import { ADDON_NAME } from "../names.js";
 import { Dialer } from "./dialer.js";
@@ -23,11 +24,14 @@ export async function runTunnelAgent(options: TunnelAgentOptions): Promise<void>
   const apiServer = options.kubernetes ? new KubeClient(loadKubeconfig(options), { userAgent }) : undefined;
   const hub = connectToHub({ ...options, userAgent, kubeconfig: options.hubKubeconfig });
   const dialer = new Dialer({ hub, clusterName: hub.clusterName, apiServer, services, pingMs });
+  function requireLink(): void {
+    if (!dialer.connected) throw new SpokewiseError("TUNNEL_DOWN", "The agent has no link to the hub.");
+  }
   const failed = new AbortController();
   const signal = AbortSignal.any([options.signal, failed.signal]);
   const parts = [
     dialer.run(signal),
-    keepLease({ ...options, addon: ADDON_NAME, checks: [() => dialer.connected], signal }),
+    keepLease({ ...options, addon: ADDON_NAME, checks: [requireLink], signal }),
   ];
   try {
     await Promise.all(parts);
