@@ -17,14 +17,18 @@ import {
   ServiceAccount,
 } from "@spokewise/api";
 import { hubCrds } from "@spokewise/api/crds";
+import { planTunnelInstall } from "@spokewise/install";
 import { KubeClient, loadKubeconfig, withRuntime } from "@spokewise/kube";
 import { createAuthority, issueCertificate } from "@spokewise/kube/public";
 import { startConnectedCluster } from "@spokewise/sandbox";
 import { TunnelClient } from "spokewise/tunnel";
+import { startProxy } from "../../kube/test/relay.js";
 import { Dialer } from "../src/agent/dialer.js";
 import { MAX_STREAMS } from "../src/link.js";
 import { AUTHORITY, INFO } from "../src/names.js";
-import { connectionOf, grant, logger, logs, soon, started, startTunnel } from "./harness.js";
+import { STREAM_PROTOCOL } from "../src/protocol.js";
+import { upgrade } from "../src/upgrade.js";
+import { connectionOf, grant, logger, logs, sessionOn, soon, started, startTunnel } from "./harness.js";
 import { BLOCK, FLOOD_BLOCKS, startStandInSpoke } from "./stand-in-spoke.js";
 
 const API = "/clusters/lab/kubernetes";
@@ -343,6 +347,24 @@ test("a link ends with its certificate, which cannot make another", async () => 
   const from = logs.length;
   const stop = startAgent({ ...hub.connection, user: await userWith(hubAuthority(), { lifetimeSeconds: 4 }) }, "other");
   await soon(() => expect(logs.slice(from).join()).toMatch(/certificate has expired.*\(401\)/s)).finally(stop);
+});
+
+test("an upgrade goes through the kubeconfig's proxy", async () => {
+  const proxy = await startProxy({ server: tunnel.url });
+  const server = new KubeClient({ server: tunnel.url, ca: { pem: ca }, user: caller.user, proxyUrl: proxy.url });
+  const { socket } = await upgrade(server, { path: "/clusters/lab/echo", protocol: STREAM_PROTOCOL });
+  socket.write("hello");
+  expect(String(await once(socket, "data"))).toBe("hello");
+  expect(proxy.connections()).toBe(1);
+  proxy.close();
+});
+
+test("the running server and agent follow a new address", async () => {
+  const [url, from] = [tunnel.url.replace("127.0.0.1", "localhost"), logs.length];
+  await (await planTunnelInstall(sessionOn(hub), { url })).run();
+  await soon(echoes);
+  tunnel.cut();
+  await soon(() => expect(logs.slice(from).join()).toContain(`"server":"${url}","msg":"linked to the hub"`));
 });
 
 test("after its CA is deleted, the server makes another, which agents and clients follow", async () => {

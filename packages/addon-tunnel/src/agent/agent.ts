@@ -29,10 +29,7 @@ export async function runTunnelAgent(options: TunnelAgentOptions): Promise<void>
   }
   const failed = new AbortController();
   const signal = AbortSignal.any([options.signal, failed.signal]);
-  const parts = [
-    dialer.run(signal),
-    keepLease({ ...options, addon: ADDON_NAME, checks: [requireLink], signal }),
-  ];
+  const parts = [dialer.run(signal), keepLease({ ...options, addon: ADDON_NAME, checks: [requireLink], signal })];
   try {
     await Promise.all(parts);
   } finally {

@@ -7,6 +7,7 @@ import { ConfigMap, messageOf, Secret, SpokewiseError } from "@spokewise/api/pub
 import { createAuthority, issueCertificate, keysOf, type Controller, type Runtime } from "@spokewise/kube/public";
 import { CA_KEY, infoOf } from "../info.js";
 import { AUTHORITY, HUB_AUTHENTICATION, INFO, SERVER_HOST } from "../names.js";
+import { clientAuthorities } from "./trust.js";
 
 const DAY_SECONDS = 86_400;
 /** Callers keep the CA in their kubeconfigs, so it is never replaced unasked. */
@@ -52,14 +53,12 @@ export function certificateController(hub: Runtime, use: (settings: SecureContex
     if (Date.parse(validTo) - clock.now() < WARNING_MS)
       logger.warn({ validTo }, `the CA expires soon: delete ${SECRET} to get a new one`);
 
-    // An empty list trusts nobody. Without one, Node would trust every public CA.
-    const ca = [authentication.get(HUB_AUTHENTICATION)?.data?.["client-ca-file"] ?? []].flat();
+    const ca = clientAuthorities(authentication.get(HUB_AUTHENTICATION)?.data?.["client-ca-file"]);
     if (published) {
       const wanted = { ...published, data: { ...published.data, [CA_KEY]: authority.certPem } };
       await client.update(ConfigMap, published, wanted, { signal });
     }
-    // Kubernetes trusts each CA in its bundle, whether or not it is a root.
-    use({ cert, key, ca, allowPartialTrustChain: true });
+    use({ cert, key, ca });
     return { requeueAfterMs: DAY_SECONDS * 1000 };
   }
 
