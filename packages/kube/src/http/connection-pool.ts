@@ -1,5 +1,7 @@
 import http from "node:http";
 import https from "node:https";
+import { isIP } from "node:net";
+import { checkServerIdentity } from "node:tls";
 import { getProxyForUrl } from "proxy-from-env";
 import { jsonEqual } from "@spokewise/api";
 import type { ConnectionConfig } from "../config/connection.js";
@@ -27,6 +29,12 @@ export class ConnectionPool {
     config: ConnectionConfig,
   ) {
     this.#proxy = config.proxyUrl ?? (isLoopback(server) ? undefined : getProxyForUrl(server.href));
+  }
+
+  /** Through a proxy, a server that is named by its IP address would be verified as "localhost". */
+  get identityCheck(): Pick<https.RequestOptions, "checkServerIdentity"> {
+    const host = this.server.hostname.replace(/^\[|\]$/g, "");
+    return this.#proxy && isIP(host) ? { checkServerIdentity: (_, cert) => checkServerIdentity(host, cert) } : {};
   }
 
   /** A connection keeps the certificate it was opened with, so new certificates get new connections. */

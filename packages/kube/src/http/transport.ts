@@ -108,7 +108,7 @@ export class Transport {
       port,
       path: this.#server.pathname.replace(/\/$/, "") + path,
       agent: await this.#pool.agentFor(tls),
-      ...(this.config.tlsServerName && { servername: this.config.tlsServerName }),
+      ...(this.config.tlsServerName ? { servername: this.config.tlsServerName } : this.#pool.identityCheck),
       rejectUnauthorized: !this.config.insecureSkipTlsVerify,
       headers: { "user-agent": this.options.userAgent, ...headers },
     };
