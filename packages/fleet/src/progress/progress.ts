@@ -2,6 +2,7 @@
 import { recordOf } from "@spokewise/addon/releases/record";
 import { settingsOf } from "@spokewise/addon/releases/settings";
 import {
+  ADDON_AVAILABLE,
   ADDON_CONFIGURED,
   ADDON_PROGRESSING,
   keyOf,
@@ -14,7 +15,7 @@ import { currentRevision } from "@spokewise/hub/addon-rollout/history";
 import { placementsOf } from "@spokewise/hub/addon-rollout/references";
 import { readDecisions, type DecisionGroup } from "@spokewise/hub/placement/decision-groups";
 import { paceOf } from "@spokewise/hub/rollout/index";
-import { findCondition } from "@spokewise/kube";
+import { findCondition, isConditionTrue } from "@spokewise/kube";
 import type { GroupProgress, PlacementProgress, RolloutProgress } from "./schemas.js";
 
 export interface ProgressFacts {
@@ -33,7 +34,10 @@ const STAGES: Record<string, Stage> = { Completed: "updated", Failed: "failed", 
 function stageOf(addon: ManagedClusterAddOn): Stage {
   // A waiting cluster's Progressing condition is about the revision that it still has.
   if (findCondition(addon, ADDON_CONFIGURED)?.status === "False") return "waiting";
-  return STAGES[findCondition(addon, ADDON_PROGRESSING)?.reason ?? ""] ?? "updating";
+  const progress = findCondition(addon, ADDON_PROGRESSING);
+  // A stock hub reports no progress for an addon that manages its own configs.
+  if (!progress) return isConditionTrue(addon, ADDON_AVAILABLE) ? "updated" : "updating";
+  return STAGES[progress.reason] ?? "updating";
 }
 
 export function rolloutProgressOf(facts: ProgressFacts): RolloutProgress {
