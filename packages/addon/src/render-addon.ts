@@ -1,6 +1,7 @@
 // The one place where an addon's code runs for a cluster. It reaches no API, so it also serves offline tools.
 import {
   AddOnDeploymentConfig,
+  copyJson,
   DEFAULT_ADDON_NAMESPACE,
   hubKubeconfigSecretName,
   INSTALL_NAMESPACE_ANNOTATION,
@@ -37,7 +38,7 @@ export interface Rendered {
 
 /** The addon's code gets copies, since the originals belong to caches that every cluster shares. */
 export function clusterContext(agent: AgentAddon, input: RenderInput): ClusterContext {
-  const { cluster, addon, hostingCluster, configs: objects = [] } = structuredClone(input);
+  const { cluster, addon, hostingCluster, configs: objects = [] } = copyJson(input);
   const takes = (kind: Kind<KubeObject>): boolean => configKindsOf(agent).some((each) => sameType(each, kind));
   function configs<T extends KubeObject>(kind: Kind<T>): T[] {
     if (takes(kind)) {

@@ -146,7 +146,9 @@ describe("pruning and deletion", () => {
 
   test("the hub deletes a finished work after its time to live", async (w) => {
     const stopping = new AbortController();
-    const running = runControllers(w.cluster, [workTtlController(w.cluster)], stopping.signal);
+    const controller = workTtlController(w.cluster);
+    await w.cluster.informers.start();
+    const running = runControllers(w.cluster, [controller], stopping.signal);
     const conditionRules = [{ condition: "Complete", type: "CEL", celExpressions: ["has(object.data.done)"] }];
     await w.deliver([w.map("a")], {
       ...w.config("configmaps", { conditionRules }),

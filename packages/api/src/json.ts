@@ -28,3 +28,13 @@ export function mergePatch(from: object, to: object): JsonObject | undefined {
   }
   return changes.length > 0 ? Object.fromEntries(changes) : undefined;
 }
+
+/** A deep copy of plain JSON. For objects of this size it is several times as fast as `structuredClone`. */
+export function copyJson<T>(value: T): T {
+  if (Array.isArray(value)) return value.map(copyJson) as T;
+  if (!isRecord(value)) return value;
+  // Spreading keeps a key named __proto__ an ordinary one, also for the assignments below.
+  const copy: JsonObject = { ...value };
+  for (const key in copy) if (typeof copy[key] === "object") copy[key] = copyJson(copy[key]);
+  return copy as T;
+}

@@ -8,7 +8,7 @@ import {
   type Controller,
   type Runtime,
 } from "@spokewise/kube";
-import { addonRolloutControllers } from "./addon-rollout/index.js";
+import { addonRollouts } from "./addon-rollout/index.js";
 import { addonTokenController } from "./addon-tokens/controller.js";
 import { conversionComponent, type ConversionOptions } from "./conversion/component.js";
 import { installHub } from "./install/install-hub.js";
@@ -36,7 +36,6 @@ function hubControllers(runtime: Runtime, options: HubOptions): Controller[] {
     placementController(runtime),
     workTtlController(runtime),
     workReplicaSetController(runtime),
-    ...addonRolloutControllers(runtime),
     addonTokenController(runtime),
   ];
 }
@@ -51,8 +50,9 @@ export function hubComponents(options: HubOptions): Component[] {
     run: ({ signal, ready, ...context }) =>
       withRuntime(connection, { ...context, userAgent: "spokewise-hub" }, async (runtime) => {
         if (install) await installHub(runtime, signal);
-        const all = hubControllers(runtime, options);
-        const runTemplates = await prepareTemplates(runtime);
+        const rollouts = addonRollouts(runtime);
+        const all = [...hubControllers(runtime, options), ...rollouts.controllers];
+        const runTemplates = await prepareTemplates(runtime, rollouts.handOff);
         // A replica that stands by keeps its caches warm, so it is ready and takes over without a list.
         await runtime.informers.start(signal);
         onInstalled();

@@ -23,7 +23,7 @@ import {
 import { hubCrds } from "@spokewise/api/crds";
 import { findCondition, ignoreNotFound, keysOf, runControllers, Supervisor, withRuntime } from "@spokewise/kube";
 import { eventually, quietLogger, startConnectedCluster } from "@spokewise/sandbox";
-import { addonRolloutControllers } from "../src/addon-rollout/index.js";
+import { addonRollouts } from "../src/addon-rollout/index.js";
 import { ADDON_ROLLOUT_RULES } from "../src/addon-rollout/rules.js";
 import { placementController } from "../src/placement/controller.js";
 import { despiteConflicts } from "./callers.js";
@@ -120,7 +120,7 @@ export function useRolloutHub() {
     run(
       component("rollout", hubUser, (runtime) => {
         runtime.client.writes$.subscribe((object) => written.push(object));
-        return addonRolloutControllers(runtime);
+        return addonRollouts(runtime).controllers;
       }),
     );
 

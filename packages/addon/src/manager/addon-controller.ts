@@ -1,5 +1,5 @@
 // Says when to reconcile which ManagedClusterAddOn. An event yields the keys that it concerns, and no others.
-import { filter, ignoreElements, map, merge, mergeMap, tap, type Observable } from "rxjs";
+import { EMPTY, filter, ignoreElements, map, merge, mergeMap, tap, type Observable } from "rxjs";
 import { jsonEqual, keyOf, parseKey, type ClusterManagementAddOn, type ManagedClusterAddOn } from "@spokewise/api";
 import { keysOf, type Controller } from "@spokewise/kube";
 import { topicsOf } from "../configs/config-store.js";
@@ -45,6 +45,8 @@ export function addonController(parts: ManagerParts): Controller {
     configs.changes$.pipe(mergeMap((topic) => keysFor(byConfig.get(topic)))),
     history.loaded$.pipe(mergeMap((name) => keysFor(byName.get(name)))),
     renders.finished$,
+    parts.backlog.due$,
+    parts.handOff?.keys$ ?? EMPTY,
     parts.registrar.keys$,
   );
   const ordered$ = merge(

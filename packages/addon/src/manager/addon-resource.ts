@@ -82,6 +82,12 @@ export class AddonResource<T extends KubeObject> {
     return this.#up(await this.client.update(this.informer.kind, this.#down(current), this.#down(wanted), options));
   }
 
+  /** It costs the API server less than a patch, and is as much a conflict if `current` is outdated. */
+  async replaceStatus(current: T, status: object, signal: AbortSignal): Promise<T> {
+    const options = { subresource: "status", signal };
+    return this.#up(await this.client.replace(this.informer.kind, this.#down({ ...current, status }), options));
+  }
+
   #up(object: KubeObject): T {
     if (object.apiVersion === this.kind.apiVersion) return object as T;
     const converted = this.#converted.get(object) ?? convertAddon<T>(object, this.kind.apiVersion);

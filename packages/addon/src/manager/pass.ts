@@ -43,18 +43,21 @@ export class Pass {
   urgent = false;
   /** A failure is in the status, and should be tried again with backoff. */
   retry = false;
+  /** As last read or written, with any status that the hub has handed over. */
+  addon: ManagedClusterAddOn;
   #wakeAt = Infinity;
   readonly #released = new Set<string>();
 
   constructor(
     readonly hub: HubView,
     readonly agent: AgentAddon,
-    /** As last read or written. */
-    public addon: ManagedClusterAddOn,
+    private stored: ManagedClusterAddOn,
     readonly signal: AbortSignal,
+    assigned?: ManagedClusterAddOnStatus,
   ) {
-    this.key = keyOf(addon.metadata);
-    this.status = { ...addon.status };
+    this.key = keyOf(stored.metadata);
+    this.addon = assigned ? { ...stored, status: assigned } : stored;
+    this.status = { ...this.addon.status };
   }
 
   /** The works of one side, in any namespace, with those that this pass has written. */
@@ -80,7 +83,7 @@ export class Pass {
   }
 
   get statusChanged(): boolean {
-    return !jsonEqual(this.status, this.addon.status ?? {});
+    return !jsonEqual(this.status, this.stored.status ?? {});
   }
 
   /** Whether more has changed than the generations of configs, which no rollout waits for. */
@@ -89,17 +92,17 @@ export class Pass {
       rest,
       configReferences?.map(({ lastObservedGeneration, ...reference }) => reference),
     ];
-    return !jsonEqual(news(this.status), news(this.addon.status));
+    return !jsonEqual(news(this.status), news(this.stored.status));
   }
 
   async writeStatus(): Promise<void> {
-    const options = { subresource: "status", signal: this.signal };
-    this.addon = await this.hub.addons.update(this.addon, { ...this.addon, status: this.status }, options);
+    this.addon = this.stored = await this.hub.addons.replaceStatus(this.stored, this.status, this.signal);
   }
 
   async writeMetadata(changes: Partial<ObjectMeta>): Promise<void> {
-    const wanted = { ...this.addon, metadata: { ...this.addon.metadata, ...changes } };
-    this.addon = await this.hub.addons.update(this.addon, wanted, { signal: this.signal });
+    const wanted = { ...this.stored, metadata: { ...this.stored.metadata, ...changes } };
+    this.stored = await this.hub.addons.update(this.stored, wanted, { signal: this.signal });
+    this.addon = { ...this.stored, status: this.addon.status };
   }
 
   /** Also true for the finalizer's name in older releases of OCM. */

@@ -1,4 +1,5 @@
-import { isDeleting, messageOf, parseKey, type ClusterManagementAddOn, type ManagedCluster } from "@spokewise/api";
+import type { Observable } from "rxjs";
+import { isDeleting, messageOf, parseKey, type ClusterManagementAddOn, type ManagedCluster, type ManagedClusterAddOn, type ManagedClusterAddOnStatus } from "@spokewise/api";
 import { ignoreNotFound, type ReconcileResult } from "@spokewise/kube";
 import type { ConfigStore } from "../configs/config-store.js";
 import type { Registrar } from "../registration/registrar.js";
@@ -8,6 +9,7 @@ import { turnOf } from "../releases/turn.js";
 import { SIDES } from "../works/names.js";
 import type { WorkWriter } from "../works/work-writer.js";
 import type { AddonSet } from "./addon-set.js";
+import type { Backlog } from "./backlog.js";
 import { deploy, isEmpty, leaveHosting, reportFailure, reportWaiting } from "./deploy.js";
 import { Guests, locate, type Site } from "./hosting.js";
 import type { HubView } from "./hub-view.js";
@@ -18,7 +20,16 @@ import type { Renders } from "./renders.js";
 import { reportHealth } from "./report-health.js";
 import { Versions } from "./versions.js";
 
+/** How a hub in the same process gives the manager a cluster's release before that is in the status. */
+export interface HandOff {
+  keys$: Observable<string>;
+  /** Undefined if the stored status stands. */
+  statusFor(addon: ManagedClusterAddOn): ManagedClusterAddOnStatus | "undecided" | undefined;
+}
+
 export interface ManagerParts {
+  handOff?: HandOff;
+  backlog: Backlog;
   hub: HubView;
   addons: AddonSet;
   configs: ConfigStore;
@@ -28,12 +39,8 @@ export interface ManagerParts {
   writer: WorkWriter;
 }
 
-/** How long a status that is about to change again is held back. An install then costs one write, not three. */
-const SETTLE_MS = 1000;
-
 /** Makes one ManagedClusterAddOn's works and status what they should be. */
 export class Reconciler {
-  readonly #heldSince = new Map<string, number>();
   readonly guests = new Guests();
 
   constructor(private readonly parts: ManagerParts) {}
@@ -44,14 +51,16 @@ export class Reconciler {
     const agent = hub.shard.serves(ref.namespace ?? "") ? addons.get(ref.name) : undefined;
     const addon = hub.addons.get(ref);
     if (!agent || !addon) {
-      this.#heldSince.delete(key);
+      this.parts.backlog.forget(key);
       this.guests.set(key, undefined);
       this.parts.registrar.forget(key);
       renders.forget(key);
       return agent && sweep(hub, writer, key, signal);
     }
     if (renders.last(key)?.request.addon.metadata.uid !== addon.metadata.uid) renders.forget(key);
-    const pass = new Pass(hub, agent, addon, signal);
+    const assigned = isDeleting(addon) ? undefined : this.parts.handOff?.statusFor(addon);
+    if (assigned === "undecided") return;
+    const pass = new Pass(hub, agent, addon, signal, assigned);
     await this.#run(pass);
     return pass.result;
   }
@@ -138,16 +147,12 @@ export class Reconciler {
   }
 
   async #finish(pass: Pass): Promise<void> {
-    const now = this.parts.hub.clock.now();
-    const heldSince = this.#heldSince.get(pass.key) ?? now;
+    const { backlog } = this.parts;
     const canWait = pass.expectsMore && !pass.urgent && !pass.releasing;
-    if (canWait && !pass.hasNews) return void this.#heldSince.delete(pass.key);
-    if (canWait && now < heldSince + SETTLE_MS) {
-      this.#heldSince.set(pass.key, heldSince);
-      return pass.wakeAt(heldSince + SETTLE_MS);
-    }
+    if (canWait && !pass.hasNews) return backlog.forget(pass.key);
+    if (canWait && backlog.holds(pass.key)) return;
     if (pass.statusChanged) await pass.writeStatus();
-    this.#heldSince.delete(pass.key);
+    backlog.forget(pass.key);
     await pass.writeReleases();
   }
 }

@@ -51,7 +51,7 @@ export class Renders {
     if (same && !(known.result.state === "failed" && known.result.retryAt <= this.runtime.clock.now())) {
       return known.result;
     }
-    known?.attempt.abort();
+    if (known?.result.state === "running") known.attempt.abort();
     const entry: Entry = {
       request,
       result: { state: "running" },

@@ -32,7 +32,7 @@ export function managerRules(addons: readonly AgentAddon[], namespace: string, s
     // A watch can select one name, but not several.
     allow(ADDON_GROUP, addonKinds, WATCH, names.length === 1 ? names : undefined),
     allow(ADDON_GROUP, addonKinds, ["get", "patch"], names),
-    allow(ADDON_GROUP, statuses, ["patch"], names),
+    allow(ADDON_GROUP, statuses, ["patch", "update"], names),
     // RBAC cannot limit a create to a name.
     allow(ADDON_GROUP, [ClusterManagementAddOn.plural], ["create"]),
     allow(AddOnCatalogEntry.group, [AddOnCatalogEntry.plural], ["create"]),

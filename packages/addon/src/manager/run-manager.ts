@@ -19,8 +19,10 @@ import { signalQueueController } from "../signals/queue-controller.js";
 import { WorkWriter } from "../works/work-writer.js";
 import { addonController } from "./addon-controller.js";
 import { AddonSet } from "./addon-set.js";
+import { Backlog } from "./backlog.js";
 import { definitionController } from "./definition-controller.js";
 import { openHubView } from "./hub-view.js";
+import type { HandOff } from "./reconciler.js";
 import { Renders } from "./renders.js";
 import { shardSuffix } from "./shard.js";
 
@@ -43,6 +45,7 @@ export interface ManagerOptions extends ManagerSettings {
   fixed?: boolean;
   /** Where the Secrets with earlier configs and renders are kept; beside the Lease by default. */
   historyNamespace?: string;
+  handOff?: HandOff;
 }
 
 export const MANAGER_USER_AGENT = "spokewise-manager";
@@ -86,14 +89,17 @@ export async function prepareManager(
   }
 
   async function lead(signal: AbortSignal): Promise<void> {
+    const writer = new WorkWriter(runtime, hub.works);
     const parts = {
+      handOff: options.handOff,
+      backlog: new Backlog(runtime.clock, () => writer.lastWriteAt),
       hub,
       addons,
       configs: new ConfigStore(runtime),
       history: new History(runtime, options.historyNamespace ?? lease.namespace),
       registrar: new Registrar(hub, addons, options.fixed),
       renders: new Renders(runtime, renderTimeoutSeconds * 1000),
-      writer: new WorkWriter(runtime, hub.works),
+      writer,
     };
     try {
       await runControllers(
@@ -109,6 +115,7 @@ export async function prepareManager(
       );
     } finally {
       parts.registrar.stop();
+      parts.backlog.stop();
       parts.renders.stop();
       parts.configs.stop();
     }

@@ -28,6 +28,7 @@ function metadataFor(current: ObjectMeta, wanted: ObjectMeta): Partial<ObjectMet
 
 /** Writes works, and sends nothing for one that is as wanted. */
 export class WorkWriter {
+  lastWriteAt = -Infinity;
   /** Works whose spec the hub stored differently from how we sent it, as with defaults, and what we had sent. */
   readonly #restated = new Map<string, string>();
 
@@ -46,7 +47,8 @@ export class WorkWriter {
     const stored = updated ?? (await this.#create(wanted, signal));
     if (stored === cached) return;
     const key = keyOf(stored.metadata);
-    if (!isApplied(stored) && !this.#sentAt.has(key)) this.#sentAt.set(key, this.runtime.clock.now());
+    this.lastWriteAt = this.runtime.clock.now();
+    if (!isApplied(stored) && !this.#sentAt.has(key)) this.#sentAt.set(key, this.lastWriteAt);
     if (jsonEqual(stored.spec, wanted.spec)) this.#restated.delete(key);
     else this.#restated.set(key, this.#pairing(stored, wanted));
   }
@@ -98,6 +100,8 @@ export class WorkWriter {
     const same = jsonEqual(current.spec, wanted.spec) || (restated && restated === this.#pairing(current, wanted));
     if (!same) patch.push({ op: "add", path: "/spec", value: wanted.spec });
     if (patch.length === 0) return current;
+    // Nobody shares these fields, and tracking who set them is a third of what each later write costs the API server.
+    patch.push({ op: "add", path: "/metadata/managedFields", value: [{}] });
     return this.runtime.client.patch(ManifestWork, current.metadata, patch, { type: "json", signal });
   }
 }

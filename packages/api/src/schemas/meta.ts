@@ -38,7 +38,8 @@ export const condition: Schema<Condition> = object(
     lastTransitionTime: time("When the status last changed."),
     observedGeneration: int64("The metadata.generation that this describes.", { minimum: 0 }),
   },
-  { required: ["type", "status", "reason", "message", "lastTransitionTime"] },
+  // A condition has one writer. Saying so shrinks `managedFields`, on which the API server spends much of each write.
+  { required: ["type", "status", "reason", "message", "lastTransitionTime"], "x-kubernetes-map-type": "atomic" },
 );
 
 export const conditions = (description: string): Schema<Condition[]> => keyedList(description, ["type"], condition);

@@ -6,7 +6,7 @@ import type { RolloutCaches } from "./caches.js";
 import { dependencyFault } from "./dependencies.js";
 import { approve, complete, observe, reject } from "./history.js";
 import { placementsOf, wantedReleases } from "./references.js";
-import { courseOf, Track } from "./track.js";
+import { courseOf, Track, type Unstored } from "./track.js";
 
 /** One addon's rollouts, a track for each placement. It reads the caches and writes nothing. */
 export class Campaign {
@@ -15,6 +15,7 @@ export class Campaign {
   fault?: ConditionUpdate;
   /** A cluster in several placements follows the last. */
   #trackOf = new Map<string, Track>();
+  readonly #unstored: Unstored = new Map();
 
   constructor(
     private readonly caches: RolloutCaches,
@@ -49,7 +50,7 @@ export class Campaign {
       const strategy = strategies.find((each) => keyOf(each) === key);
       const course = courseOf(caches, definition, record, wanted, strategy);
       const known = jsonEqual(fault, this.fault) && before.find((each) => each.key === key && each.follows(course));
-      const track = known || new Track(caches, name, key, course, now);
+      const track = known || new Track(caches, name, key, course, now, this.#unstored);
       const decisions = strategy && caches.decisions.read(strategy);
       // Each reading of a missing placement is a new object, and says the same.
       if (![decisions, track.decisions].every((each) => each?.doubt?.reason === "Missing")) track.decisions = decisions;

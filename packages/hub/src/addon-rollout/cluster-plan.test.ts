@@ -33,7 +33,7 @@ function work({ hash = "new", generation = 2, applied = "True", ready = 1 } = {}
   };
 }
 
-function plan({ hash = "new", conditions = [], mode, configs, works = [work()], ...facts }) {
+function plan({ hash = "new", conditions = [], mode, configs, works = [work({ hash })], ...facts }) {
   const configReferences = [{ ...type, desiredConfig: { namespace: "ops", name: "web", specHash: hash } }];
   const all = [...conditions, condition("ManifestApplied", "True")];
   const status = {
@@ -74,7 +74,7 @@ test.each([
   ["and then counts", { conditions: [started(60), condition("Degraded", "True")] }, "failed"],
   [
     "a cluster cannot fail a release that it was not given",
-    { hash: "old", works: [work({ applied: "False" })], conditions: [refused] },
+    { hash: "old", works: [work({ hash: "old", applied: "False" })], conditions: [refused] },
     "outdated",
   ],
   [
@@ -99,6 +99,15 @@ test("the clock starts at admission, even for a cluster that was still busy with
 test("a soak starts at recovery, although Failed and Completed have the same status", () => {
   const { since, status } = plan({ conditions: [condition("Progressing", "False", "Failed")] });
   expect([since, status.configReferences[0].lastAppliedConfig.specHash]).toEqual([NOW, "new"]);
+});
+
+test.each([
+  ["a cluster whose work was sent before a restart has had its turn", { works: [work({ hash: "new" })] }, "new"],
+  ["one that was given the release keeps it, though it is not admitted again", { unstored: release("new") }, "new"],
+  ["one that was given an earlier release does not step back", { unstored: release("between") }, "between"],
+])("%s", (_, facts, want) => {
+  const { status, moves } = plan({ hash: "old", ...facts });
+  expect([status.configReferences[0].desiredConfig.specHash, moves]).toEqual([want, release(want)]);
 });
 
 test("a waiting cluster keeps its references, and is told to wait", () => {

@@ -1,9 +1,10 @@
 // Decides the hub's part of one ManagedClusterAddOn's status, and what the rollout is to make of that cluster.
-import { inheritedBy, pinsOf, releaseId, type Release } from "@spokewise/addon/releases/release";
+import { inheritedBy, pinsOf, releaseId, releaseIn, type Release } from "@spokewise/addon/releases/release";
 import {
   ADDON_CONFIGURED,
   ADDON_DEPENDENCIES_READY,
   ADDON_PROGRESSING,
+  CONFIG_SPEC_HASH_ANNOTATION,
   type ManagedClusterAddOn,
   type ManagedClusterAddOnStatus,
   type ManifestWork,
@@ -22,6 +23,8 @@ export interface ClusterFacts {
   /** For a new cluster to run until its turn comes. */
   interim?: Release;
   admitted: boolean;
+  /** What the cluster has been given since its status was written. */
+  unstored?: Release;
   dependencies?: ConditionUpdate;
   offline: boolean;
   now: number;
@@ -30,6 +33,8 @@ export interface ClusterFacts {
 export interface ClusterPlan extends Pick<Report, "state" | "since"> {
   status: ManagedClusterAddOnStatus;
   changesAt?: number;
+  /** The release that `status` gives the cluster, if the stored status names another. */
+  moves?: Release;
 }
 
 const STATES: Record<string, Report["state"]> = {
@@ -58,16 +63,19 @@ const outdatedBy = ({ addon, works }: ClusterFacts): string[] => [
 export function planCluster(facts: ClusterFacts): ClusterPlan {
   const { addon, works, aim, admitted, dependencies, now } = facts;
   const idOf = (release: Release): string => releaseId(inheritedBy(addon, release));
-  const held = pinsOf(addon.status?.configReferences);
+  const stored = pinsOf(addon.status?.configReferences);
+  const held = facts.unstored ?? stored;
   const fresh =
     works.length === 0 && !isConditionTrue(addon, ADDON_CONFIGURED) && inheritedBy(addon, held).length === 0;
   const blocked = dependencies?.status === "False";
-  const needsNoTurn = aim.proven || (aim.target && idOf(aim.target) === idOf(held));
+  // The works can be ahead of the status, if the hub was stopped before it had written that.
+  const sent = works.map(({ metadata }) => releaseIn(metadata.annotations?.[CONFIG_SPEC_HASH_ANNOTATION]));
+  const needsNoTurn = aim.proven || (aim.target && [held, ...sent].map(idOf).includes(idOf(aim.target)));
   const target = (needsNoTurn || admitted) && !(fresh && blocked) ? aim.target : undefined;
   const given = target ?? (fresh && !blocked ? facts.interim : undefined);
 
   const references = clusterReferences(addon, given ?? held);
-  const moved = idOf(given ?? held) !== idOf(held);
+  const moved = idOf(given ?? held) !== idOf(stored);
   const updates = [
     ...(aim.target || blocked ? [configured(target !== undefined, blocked)] : []),
     ...(dependencies ? [dependencies] : []),
@@ -96,5 +104,6 @@ export function planCluster(facts: ClusterFacts): ClusterPlan {
     ...(target ? { state, since } : waiting),
     status: { ...status, configReferences: unlessEmpty(applied), conditions },
     changesAt,
+    moves: moved ? (given ?? held) : undefined,
   };
 }

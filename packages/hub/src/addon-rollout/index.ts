@@ -1,11 +1,16 @@
+import type { HandOff } from "@spokewise/addon/manager/reconciler";
 import type { Controller, Runtime } from "@spokewise/kube";
 import { rolloutCaches } from "./caches.js";
 import { Campaigns } from "./campaigns.js";
+import { handOff } from "./hand-off.js";
 import { installController } from "./install-controller.js";
 import { rolloutController } from "./rollout-controller.js";
 
 /** Installs addons where their placements say, and paces every change to them. */
-export function addonRolloutControllers(runtime: Runtime): Controller[] {
+export function addonRollouts(runtime: Runtime): { controllers: Controller[]; handOff: HandOff } {
   const [caches, campaigns] = [rolloutCaches(runtime), new Campaigns()];
-  return [rolloutController(runtime, caches, campaigns), installController(runtime, caches, campaigns)];
+  return {
+    controllers: [rolloutController(runtime, caches, campaigns), installController(runtime, caches, campaigns)],
+    handOff: handOff(caches, campaigns, runtime.clock),
+  };
 }

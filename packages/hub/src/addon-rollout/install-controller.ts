@@ -1,4 +1,5 @@
 import { map, merge, mergeMap, type Observable } from "rxjs";
+import { LONGEST_HOLD_MS } from "@spokewise/addon/manager/backlog";
 import { neededBy } from "@spokewise/addon/releases/settings";
 import { addonKeyOf } from "@spokewise/addon/works/names";
 import { ADDON_DEPENDENCIES_READY, isDeleting, keyOf, ManagedClusterAddOn, parseKey } from "@spokewise/api";
@@ -12,6 +13,7 @@ import {
   type ReconcileResult,
   type Runtime,
 } from "@spokewise/kube";
+import { listsTemplate } from "../templates/template-addon.js";
 import type { RolloutCaches } from "./caches.js";
 import type { Campaign } from "./campaign.js";
 import type { Campaigns } from "./campaigns.js";
@@ -23,6 +25,7 @@ import { reachabilityOf, type Track } from "./track.js";
 const HASH_WAIT_MS = 5000;
 /** A cluster that moves between placements can leave one before the other has it. */
 const HANDOVER_MS = 3000;
+const HAND_OFF_GRACE_MS = 5000;
 // A reconcile mostly waits for the API server, which the client protects by itself.
 const CONCURRENCY = 32;
 
@@ -91,8 +94,12 @@ export function installController({ client, clock }: Runtime, caches: RolloutCac
     }
     // A track that was replaced during the write knows nothing of a pause or a rollback. Its successor has this key.
     if (campaign.trackOf(name) !== track) return {};
-    const { status, phase, changesAt } = track.assess(name, clock.now());
+    const { status, phase, changesAt, unstoredSince } = track.assess(name, clock.now());
     if (track.rollout.set(name, phase)) campaigns.progress$.next(campaign.name);
+    // A template's manager has been handed this status, and writes it with its own. This write is for if it cannot.
+    const handedOver = unstoredSince !== undefined && phase === "updating" && listsTemplate(campaign.definition);
+    const leftMs = handedOver ? unstoredSince + LONGEST_HOLD_MS + HAND_OFF_GRACE_MS - clock.now() : 0;
+    if (leftMs > 0) return { requeueAfterMs: Math.min(leftMs, changesAt - clock.now()) };
     const addon = caches.addons.get(ref);
     if (addon && phase) {
       await client

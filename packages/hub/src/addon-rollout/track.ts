@@ -35,7 +35,12 @@ export interface Assessment extends Pick<ClusterPlan, "status"> {
   /** Missing for a cluster that is not, or soon no longer, on the hub. */
   phase?: Phase;
   changesAt: number;
+  /** Since when `status` has named a release that the stored one does not. */
+  unstoredSince?: number;
 }
+
+/** By cluster, what it has been given since its status was written. That outlasts a change of course. */
+export type Unstored = Map<string, { uid?: string; release: Release; since: number }>;
 
 export function courseOf(
   { placements }: RolloutCaches,
@@ -78,6 +83,7 @@ export class Track {
     readonly key: string,
     readonly course: Course,
     readonly createdAt: number,
+    private readonly unstored: Unstored,
   ) {
     this.rollout = new Rollout(course.pace, [], () => undefined);
   }
@@ -108,11 +114,15 @@ export class Track {
     const leaving = addon !== undefined && isDeleting(addon);
     if (!cluster || isDeleting(cluster) || leaving || (!addon && this.key === NO_PLACEMENT)) {
       this.#admitted.delete(name);
+      this.unstored.delete(name);
       return { status: addon?.status ?? {}, changesAt: Infinity };
     }
     const { offline, since: reachableSince } = reachabilityOf(cluster);
     const { apiVersion, kind } = ManagedClusterAddOn;
+    const uid = addon?.metadata.uid;
+    const earlier = [this.unstored.get(name)].find((each) => each?.uid === uid);
     const plan = planCluster({
+      unstored: earlier?.release,
       addon: addon ?? { apiVersion, kind, metadata: ref, spec: {} },
       works: this.#deployWorks(name),
       aim: course,
@@ -122,6 +132,8 @@ export class Track {
       offline,
       now,
     });
+    if (addon && plan.moves) this.unstored.set(name, { uid, release: plan.moves, since: earlier?.since ?? now });
+    else this.unstored.delete(name);
     if (plan.state === "blocked") this.#admitted.delete(name);
     const since = plan.state === "updating" ? Math.max(plan.since, reachableSince, course.retriedAt) : plan.since;
     const report = { state: plan.state, since, offlineSince: offline ? reachableSince : undefined };
@@ -129,6 +141,7 @@ export class Track {
     const { phase, changesAt } = standingOf(report, course.proven ? { ...course.pace, soakMs: 0 } : course.pace, now);
     return {
       status: plan.status,
+      unstoredSince: this.unstored.get(name)?.since,
       phase: course.proven && phase === "silent" ? "offline" : phase,
       changesAt: Math.min(changesAt ?? Infinity, plan.changesAt ?? Infinity),
     };

@@ -36,9 +36,15 @@ const isRequest = (request: unknown): request is ConversionRequest =>
   Array.isArray(request.objects) &&
   request.objects.every((object) => isRecord(object) && isRecord(object.metadata));
 
+// Of the metadata in an answer, the API server takes only the labels and annotations.
+const withoutManagedFields = (object: KubeObject): KubeObject => ({
+  ...object,
+  metadata: { ...object.metadata, managedFields: undefined },
+});
+
 function respond({ uid, desiredAPIVersion, objects }: ConversionRequest, logger: Logger): object {
   try {
-    const convertedObjects = objects.map((object) => convertAddon(object, desiredAPIVersion));
+    const convertedObjects = objects.map((object) => convertAddon(withoutManagedFields(object), desiredAPIVersion));
     return { uid, result: { status: "Success" }, convertedObjects };
   } catch (err) {
     logger.warn({ err }, "conversion failed");

@@ -2,6 +2,7 @@
 import { map, merge } from "rxjs";
 import { ClusterManagementAddOn, HUB_NAMESPACE, ManagedClusterAddOn } from "@spokewise/api";
 import { AddonSet, prepareManager } from "@spokewise/addon";
+import type { HandOff } from "@spokewise/addon/manager/reconciler";
 import { changesIn, keysOf, nameOf, runControllers, type Controller, type Runtime } from "@spokewise/kube";
 import { hasTemplate, listsTemplate, runsOnTemplate, templateAddon } from "./template-addon.js";
 
@@ -26,10 +27,11 @@ function membershipController({ informers }: Runtime, managed: AddonSet): Contro
 }
 
 /** Asks for its caches. Once they are started, the function returned runs the template addons for one term as leader. */
-export async function prepareTemplates(runtime: Runtime): Promise<(term: AbortSignal) => Promise<void>> {
+export async function prepareTemplates(runtime: Runtime, handOff: HandOff): Promise<(term: AbortSignal) => Promise<void>> {
   const managed = new AddonSet();
   const membership = membershipController(runtime, managed);
   const manage = await prepareManager(runtime, managed, {
+    handOff,
     leaderElection: false,
     createDefinitions: false,
     historyNamespace: HUB_NAMESPACE,

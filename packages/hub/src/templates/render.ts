@@ -48,8 +48,11 @@ function agentNamespace(manifests: readonly Manifest[]): string {
 }
 
 /** Where the cluster puts the agent's credentials. */
-export const templateNamespace = (input: TemplateInput): string =>
-  input.config?.spec.agentInstallNamespace || agentNamespace(filledManifests(input));
+export function templateNamespace(input: TemplateInput): string {
+  const { manifests = [] } = input.template.spec.agentSpec.workload ?? {};
+  const home = (): string => substitute(agentNamespace(manifests), variablesOf(input)) || DEFAULT_ADDON_NAMESPACE;
+  return input.config?.spec.agentInstallNamespace || home();
+}
 
 export function renderTemplate(input: TemplateInput): Manifest[] {
   const { addonName, template, config, cluster } = input;

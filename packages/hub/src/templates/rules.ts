@@ -17,7 +17,7 @@ export const TEMPLATE_RULES: readonly PolicyRule[] = [
   allow(CLUSTER_GROUP, ["managedclusters"], WATCH),
   allow(ADDON_GROUP, ["addontemplates", "addondeploymentconfigs"], WATCH),
   allow(ADDON_GROUP, ["clustermanagementaddons", "managedclusteraddons"], [...READ_VERBS, "patch"]),
-  allow(ADDON_GROUP, ["clustermanagementaddons/status", "managedclusteraddons/status"], ["patch"]),
+  allow(ADDON_GROUP, ["clustermanagementaddons/status", "managedclusteraddons/status"], ["patch", "update"]),
   // Some clusters ask this of whoever sets blockOwnerDeletion.
   allow(ADDON_GROUP, ["managedclusteraddons/finalizers"], ["update"]),
   allow(WORK_GROUP, ["manifestworks"], [...READ_VERBS, "create", "patch", "delete"]),

@@ -1,0 +1,22 @@
+// The manager of template addons runs in this process, so it can be told of a cluster's turn without a write. It then
+// sends the work at once, and stores the hub's part of the status along with its own.
+import { isHubManaged } from "@spokewise/addon/configs/references";
+import type { HandOff } from "@spokewise/addon/manager/reconciler";
+import { isDeleting } from "@spokewise/api";
+import { nameOf, namespaceOf, type Clock } from "@spokewise/kube";
+import type { RolloutCaches } from "./caches.js";
+import type { Campaigns } from "./campaigns.js";
+
+export function handOff({ definitions }: RolloutCaches, campaigns: Campaigns, clock: Clock): HandOff {
+  return {
+    keys$: campaigns.orders$,
+    statusFor(addon) {
+      const campaign = campaigns.byAddon.get(nameOf(addon));
+      const definition = definitions.get({ name: nameOf(addon) });
+      // After a restart the works may be ahead of the status, and only the campaign can tell.
+      if (!campaign && definition && !isDeleting(definition) && isHubManaged(definition)) return "undecided";
+      const assessment = campaign?.trackOf(namespaceOf(addon))?.assess(namespaceOf(addon), clock.now());
+      return assessment?.unstoredSince === undefined ? undefined : assessment.status;
+    },
+  };
+}
