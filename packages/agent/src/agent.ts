@@ -54,6 +54,8 @@ interface Link {
   agentId?: string;
 }
 
+/** More would only cost connections, of which a hub has these from every cluster. */
+const MAX_IN_FLIGHT = 12;
 const USER_AGENT = "spokewise-agent";
 const MIN_CERTIFICATE_SECONDS = 600;
 
@@ -102,7 +104,7 @@ export function agentComponents(options: AgentOptions): Component[] {
     name,
     async run(context) {
       const { connection, agentId } = await membership.access(context.signal);
-      const settings = { ...context, userAgent: USER_AGENT };
+      const settings = { ...context, userAgent: USER_AGENT, maxInFlight: MAX_IN_FLIGHT };
       const hosting = options.hosting && createRuntime(options.hosting, settings);
       await withRuntime(options.spoke, settings, (spoke) =>
         withRuntime(connection, settings, (hub) => run({ hub, spoke, hosting, agentId }, context)),

@@ -1,5 +1,5 @@
 import { Subject, type Observable } from "rxjs";
-import { hasFinalizer, mergePatch, type Kind, type KubeObject, type ObjectMeta, type ObjectRef } from "@spokewise/api";
+import { hasFinalizer, jsonEqual, mergePatch, type Kind, type KubeObject, type ObjectMeta, type ObjectRef } from "@spokewise/api";
 import { systemClock, type Clock } from "./clock.js";
 import { conditionsOf, mergeConditions, type Conditioned, type ConditionUpdate } from "./conditions.js";
 import type { ConnectionConfig } from "./config/connection.js";
@@ -44,6 +44,8 @@ export interface ClientOptions {
   userAgent?: string;
   /** The least time that one watch lasts; 90 by default. A connection that falls silent is noticed when that is over. */
   watchSeconds?: number;
+  /** The most requests at once, each of which takes a connection; 64 by default. */
+  maxInFlight?: number;
 }
 
 export interface Page<T> {
@@ -71,11 +73,11 @@ export class KubeClient {
 
   constructor(
     readonly config: ConnectionConfig,
-    { clock = systemClock, metrics = noMetrics, userAgent = "spokewise", watchSeconds = 90 }: ClientOptions = {},
+    { clock = systemClock, metrics = noMetrics, userAgent = "spokewise", watchSeconds = 90, maxInFlight }: ClientOptions = {},
   ) {
     this.#clock = clock;
     this.#watchSeconds = watchSeconds;
-    this.#transport = new Transport(config, { clock, metrics, userAgent });
+    this.#transport = new Transport(config, { clock, metrics, userAgent, maxInFlight });
     this.discovery = new Discovery(this.#transport);
   }
 
@@ -200,6 +202,17 @@ export class KubeClient {
     options?: WriteOptions,
   ): Promise<T> {
     return this.update(kind, current, { ...current, status }, { ...options, subresource: "status" });
+  }
+
+  /** @internal As `updateStatus`, for custom resources with a large spec, which the server then need not read again. */
+  async replaceStatus<T extends KubeObject & { status?: object }>(
+    kind: Kind<T>,
+    current: T,
+    status: NoInfer<T>["status"],
+    options?: WriteOptions,
+  ): Promise<T> {
+    if (jsonEqual(current.status, status)) return current;
+    return this.replace(kind, { metadata: current.metadata, status } as Draft<T>, { ...options, subresource: "status" });
   }
 
   /** Touches only the condition types it is given, and stamps them with the time and the object's generation. */

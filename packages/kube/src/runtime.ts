@@ -18,13 +18,15 @@ export interface RuntimeOptions {
   userAgent?: string;
   /** The least time that one watch lasts; 90 by default. */
   watchSeconds?: number;
+  /** The most requests at once; 64 by default. */
+  maxInFlight?: number;
 }
 
 /** A client and its caches. Nothing is sent until they are used. When done, call `closeRuntime`. */
 export function createRuntime(config: ConnectionConfig, options: RuntimeOptions = {}): Runtime {
-  const { logger = createLogger(), clock = systemClock, metrics = noMetrics, userAgent, watchSeconds } = options;
+  const { logger = createLogger(), clock = systemClock, metrics = noMetrics, ...client } = options;
   const context = {
-    client: new KubeClient(config, { clock, metrics, userAgent, watchSeconds }),
+    client: new KubeClient(config, { ...client, clock, metrics }),
     logger,
     clock,
     metrics,

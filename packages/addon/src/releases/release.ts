@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { specHash, type AddOnConfig, type ManagedClusterAddOn } from "@spokewise/api";
 import { typeKey } from "../configs/kinds.js";
 import { configKey, desiredConfigs, type Reference } from "../configs/references.js";
@@ -26,8 +27,12 @@ export const pinsOf = (references: readonly Reference[] = []): Pin[] =>
 
 export const pinKey = (pin: Pin): string => `${configKey(pin)}@${pin.specHash}`;
 
+// A whole fleet is on a handful of releases, and each event asks about several.
+const ids = new LRUCache<string, string>({ max: 1000, memoMethod: (pins) => specHash({ pins: JSON.parse(pins) as string[] }).slice(0, 16) });
+const releases = new LRUCache<string, Release>({ max: 1000, memoMethod: parseRelease });
+
 /** Tells releases apart by their content, in whichever order it is listed. */
-export const releaseId = (release: Release): string => specHash({ pins: release.map(pinKey).sort() }).slice(0, 16);
+export const releaseId = (release: Release): string => ids.memo(JSON.stringify(release.map(pinKey).sort()));
 
 /** The part of a release that the cluster's own configs do not replace. */
 export function inheritedBy({ spec }: ManagedClusterAddOn, release: Release): Release {
@@ -36,9 +41,11 @@ export function inheritedBy({ spec }: ManagedClusterAddOn, release: Release): Re
 }
 
 /** The release in a config-spec-hash annotation. */
-export function releaseIn(hashes: string | undefined): Release {
+export const releaseIn = (hashes = "{}"): Release => releases.memo(hashes);
+
+function parseRelease(hashes: string): Release {
   try {
-    return Object.entries(JSON.parse(hashes ?? "{}") as object).map(([key, hash]) => {
+    return Object.entries(JSON.parse(hashes) as object).map(([key, hash]) => {
       const [type = "", namespace, name = ""] = key.split("/");
       const [resource = "", ...group] = type.split(".");
       return { group: group.join("."), resource, namespace, name, specHash: String(hash) };

@@ -1,4 +1,4 @@
-import type { AppliedManifestWork, ManifestWork } from "@spokewise/api";
+import { isDeleting, type AppliedManifestWork, type ManifestWork } from "@spokewise/api";
 import type { Informer, Runtime } from "@spokewise/kube";
 import type { LiveObjects } from "./live/live-objects.js";
 import type { FeedbackOptions } from "./status/feedback.js";
@@ -21,6 +21,8 @@ export interface WorkContext {
   /** By the name of the work's record. */
   states: Map<string, WorkState>;
   status: StatusWriter;
+  /** The records whose last details wait until no work is pending. */
+  unsaved: Set<string>;
 }
 
 export const recordNameOf = ({ hubHash }: Pick<WorkContext, "hubHash">, work: ManifestWork): string =>
@@ -35,3 +37,7 @@ export function workOf({ hubHash, works, clusterName }: WorkContext, recordName:
 /** Whether the agent has yet to go through a work's current spec. */
 export const isPending = (context: WorkContext, work: ManifestWork): boolean =>
   !context.states.get(recordNameOf(context, work))?.hasApplied(work);
+
+/** The newest works are the likeliest, so the search begins with them. */
+export const hasPendingWorks = (context: WorkContext): boolean =>
+  context.works.list().findLast((work) => !isDeleting(work) && isPending(context, work)) !== undefined;

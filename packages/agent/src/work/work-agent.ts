@@ -1,4 +1,4 @@
-import { filter, map, merge } from "rxjs";
+import { filter, map, merge, Subject } from "rxjs";
 import { AppliedManifestWork, hasFinalizer, hubHash, isDeleting, ManifestWork, WORK_FINALIZER } from "@spokewise/api";
 import {
   keysOf,
@@ -9,7 +9,7 @@ import {
   type Runtime,
 } from "@spokewise/kube";
 import { applyWork } from "./apply/apply-work.js";
-import { recordNameOf, workOf, type WorkContext } from "./context.js";
+import { hasPendingWorks, recordNameOf, workOf, type WorkContext } from "./context.js";
 import { LiveObjects } from "./live/live-objects.js";
 import { evictRecord, removeRecord, removeWork } from "./remove-work.js";
 import { StatusWriter } from "./status/status-writer.js";
@@ -55,10 +55,19 @@ function workController(context: WorkContext): Controller {
     filter(needsPass),
     map(({ object }) => recordNameOf(context, object)),
   );
+  const caughtUp$ = new Subject<string>();
+  function saveRecords(): void {
+    if (context.unsaved.size === 0 || hasPendingWorks(context)) return;
+    for (const name of context.unsaved) caughtUp$.next(name);
+    context.unsaved.clear();
+  }
   return {
     name: "work",
-    keys$: merge(changedWorks$, keysOf(context.records), context.objects.watchers$),
-    reconcile: (name, { signal }) => reconcile(context, name, signal),
+    keys$: merge(changedWorks$, keysOf(context.records), context.objects.watchers$, caughtUp$),
+    reconcile(name, { signal }) {
+      context.unsaved.delete(name);
+      return reconcile(context, name, signal).finally(saveRecords);
+    },
   };
 }
 
@@ -79,6 +88,7 @@ export async function runWorkAgent(
     records: spoke.informers.of(AppliedManifestWork),
     objects: new LiveObjects(spoke),
     states: new Map(),
+    unsaved: new Set(),
     status: new StatusWriter(hub, works, clusterName),
   };
   // Until the hub's works have been listed, every record would look abandoned.

@@ -15,7 +15,8 @@ export function handOff({ definitions }: RolloutCaches, campaigns: Campaigns, cl
       const definition = definitions.get({ name: nameOf(addon) });
       // After a restart the works may be ahead of the status, and only the campaign can tell.
       if (!campaign && definition && !isDeleting(definition) && isHubManaged(definition)) return "undecided";
-      const assessment = campaign?.trackOf(namespaceOf(addon))?.assess(namespaceOf(addon), clock.now());
+      const track = campaign?.trackOf(namespaceOf(addon));
+      const assessment = track?.isOnTarget(addon) ? undefined : track?.assess(namespaceOf(addon), clock.now());
       return assessment?.unstoredSince === undefined ? undefined : assessment.status;
     },
   };

@@ -1,5 +1,5 @@
 import { NO_PLACEMENT, type RolloutRecord } from "@spokewise/addon/releases/record";
-import { versionIn, type Release } from "@spokewise/addon/releases/release";
+import { inheritedBy, pinsOf, releaseId, versionIn, type Release } from "@spokewise/addon/releases/release";
 import { settingsOf } from "@spokewise/addon/releases/settings";
 import { deployIndexOf, SIDES } from "@spokewise/addon/works/names";
 import {
@@ -105,6 +105,13 @@ export class Track {
     const admitted = target && !paused && !this.decisions?.doubt ? this.rollout.admit() : [];
     for (const cluster of admitted) this.#admitted.add(cluster);
     return admitted;
+  }
+
+  /** Whether the stored status names the release that the cluster is meant for, and so has nowhere to move. */
+  isOnTarget(addon: ManagedClusterAddOn): boolean {
+    const { target } = this.course;
+    const idOf = (release: Release): string => releaseId(inheritedBy(addon, release));
+    return target !== undefined && idOf(target) === idOf(pinsOf(addon.status?.configReferences));
   }
 
   assess(name: string, now: number): Assessment {

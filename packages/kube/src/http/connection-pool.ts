@@ -1,7 +1,7 @@
 import http from "node:http";
 import https from "node:https";
 import { isIP } from "node:net";
-import { checkServerIdentity } from "node:tls";
+import { checkServerIdentity, createSecureContext } from "node:tls";
 import { getProxyForUrl } from "proxy-from-env";
 import { jsonEqual } from "@spokewise/api";
 import type { ConnectionConfig } from "../config/connection.js";
@@ -12,8 +12,10 @@ const KEEP_ALIVE = { keepAlive: true, timeout: 60_000 };
 
 const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
 
-async function createAgent(server: URL, proxy: string | undefined): Promise<http.Agent> {
-  if (!proxy) return new (server.protocol === "https:" ? https : http).Agent(KEEP_ALIVE);
+async function createAgent(server: URL, proxy: string | undefined, tls: Credentials["tls"]): Promise<http.Agent> {
+  if (!proxy && server.protocol !== "https:") return new http.Agent(KEEP_ALIVE);
+  // Otherwise each connection would parse the certificates again.
+  if (!proxy) return new https.Agent({ ...KEEP_ALIVE, secureContext: createSecureContext(tls) });
   if (!proxy.startsWith("socks")) return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, KEEP_ALIVE);
   // kubectl lets a SOCKS proxy resolve the name, which this library spells socks5h.
   return new (await import("socks-proxy-agent")).SocksProxyAgent(proxy.replace(/^socks5:/, "socks5h:"), KEEP_ALIVE);
@@ -41,7 +43,7 @@ export class ConnectionPool {
   agentFor(tls: Credentials["tls"]): Promise<http.Agent> {
     if (!this.#current || !jsonEqual(this.#current.tls, tls)) {
       this.reset();
-      this.#current = { tls, agent: createAgent(this.server, this.#proxy) };
+      this.#current = { tls, agent: createAgent(this.server, this.#proxy, tls) };
     }
     return this.#current.agent;
   }

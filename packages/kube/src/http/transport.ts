@@ -36,6 +36,7 @@ export interface TransportOptions {
   clock: Clock;
   metrics: Metrics;
   userAgent: string;
+  maxInFlight?: number;
 }
 
 const TIMEOUT_MS = 30_000;
@@ -71,12 +72,13 @@ export class Transport {
   readonly #server: URL;
   readonly #credentials: CredentialSource;
   readonly #pool: ConnectionPool;
-  readonly #limiter = new RequestLimiter(MAX_IN_FLIGHT);
+  readonly #limiter: RequestLimiter;
 
   constructor(
     private readonly config: ConnectionConfig,
     private readonly options: TransportOptions,
   ) {
+    this.#limiter = new RequestLimiter(options.maxInFlight ?? MAX_IN_FLIGHT);
     this.#server = new URL(withScheme(config.server));
     this.#credentials = new CredentialSource(config, options.clock);
     this.#pool = new ConnectionPool(this.#server, config);

@@ -9,7 +9,7 @@ import {
   type ManifestStatus,
 } from "@spokewise/api";
 import { findCondition, isConditionTrue, isConflict, type ReconcileResult } from "@spokewise/kube";
-import { isPending, recordNameOf, workOf, type WorkContext } from "../context.js";
+import { hasPendingWorks, recordNameOf, workOf, type WorkContext } from "../context.js";
 import { idOf, isReadOnly, ownsObject } from "../manifest-configs.js";
 import { referenceTo } from "../ownership.js";
 import { inRanks } from "../ranks.js";
@@ -24,7 +24,6 @@ import { revisionOf, WorkState, type Slot } from "../work-state.js";
 import { applyManifest } from "./apply-manifest.js";
 import { awaitNewKinds, resolveSlots } from "./resolve.js";
 
-const RECORD_POLL_MS = 500;
 const RECORD_PATIENCE_MS = 10_000;
 
 /** One pass over a work: apply, prune, report. */
@@ -71,18 +70,19 @@ class Pass {
     this.#report(outcomes, released);
 
     if (this.#written.length > 0) state.wroteAt = context.spoke.clock.now();
-    if (dropped.length === 0 && this.#recordCanWait()) return { requeueAfterMs: RECORD_POLL_MS };
-    await this.#saveRecord([...kept, ...released.remaining]);
+    const waits = dropped.length === 0 && this.#recordCanWait();
+    if (waits) context.unsaved.add(this.#name);
+    else await this.#saveRecord([...kept, ...released.remaining]);
     const now = context.spoke.clock.now();
-    const nextAt = slots.reduce((soonest, { pace }) => Math.min(soonest, pace.nextAt(now)), Infinity);
+    const saveAt = waits ? state.wroteAt + RECORD_PATIENCE_MS : Infinity;
+    const nextAt = slots.reduce((soonest, { pace }) => Math.min(soonest, pace.nextAt(now)), saveAt);
     return { retry: released.retry, requeueAfterMs: nextAt - now };
   }
 
   /** UIDs and digests only spare requests later, so for a while the works that have yet to be applied go first. */
   #recordCanWait(): boolean {
     const { context, state } = this;
-    if (context.spoke.clock.now() - state.wroteAt > RECORD_PATIENCE_MS) return false;
-    return context.works.list().some((work) => !isDeleting(work) && isPending(context, work));
+    return context.spoke.clock.now() - state.wroteAt < RECORD_PATIENCE_MS && hasPendingWorks(context);
   }
 
   #isOutdated(): boolean {

@@ -83,6 +83,6 @@ export class StatusWriter {
     const remove = manifests ? [WORK_APPLIED, CONTESTED, PRUNING, ...ruled] : [];
     const conditions = mergeConditions(current, report.conditions, { now: this.hub.clock.now(), remove });
     const status = { ...work.status, conditions, ...(manifests && { resourceStatus: { manifests } }) };
-    await this.hub.client.updateStatus(ManifestWork, work, status, { signal }).catch(ignoreNotFound);
+    await this.hub.client.replaceStatus(ManifestWork, work, status, { signal }).catch(ignoreNotFound);
   }
 }
