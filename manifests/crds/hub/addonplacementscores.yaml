@@ -88,6 +88,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   description: The state of whatever computes the scores.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:

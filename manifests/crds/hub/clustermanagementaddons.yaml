@@ -430,6 +430,7 @@ spec:
                             - reason
                             - message
                             - lastTransitionTime
+                          x-kubernetes-map-type: atomic
                         description: Progressing says how far the rollout is.
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:
@@ -861,6 +862,7 @@ spec:
                             - reason
                             - message
                             - lastTransitionTime
+                          x-kubernetes-map-type: atomic
                         description: Progressing says how far the rollout is.
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:

@@ -138,6 +138,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   description: Whether the addon is configured, delivered and healthy.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -447,6 +448,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   description: Whether the addon is configured, delivered and healthy.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:

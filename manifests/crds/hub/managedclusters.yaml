@@ -159,6 +159,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   description: Whether the cluster is accepted, joined and available.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -264,6 +265,7 @@ spec:
                             - reason
                             - message
                             - lastTransitionTime
+                          x-kubernetes-map-type: atomic
                         description: NamespaceAvailable says whether it was created.
                         x-kubernetes-list-type: map
                         x-kubernetes-list-map-keys:

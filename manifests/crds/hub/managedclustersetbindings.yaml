@@ -99,4 +99,5 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   description: Bound says whether the set exists.

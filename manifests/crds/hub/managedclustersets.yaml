@@ -164,4 +164,5 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   description: ClusterSetEmpty says whether it has no members.

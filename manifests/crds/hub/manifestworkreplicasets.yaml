@@ -502,6 +502,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   description: Whether the placements are valid, and the works rolled out and applied.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:

@@ -352,6 +352,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   description: Applied says that every object was written, Available that every object exists.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
@@ -437,6 +438,7 @@ spec:
                                 - reason
                                 - message
                                 - lastTransitionTime
+                              x-kubernetes-map-type: atomic
                             description: Whether it was applied and exists, and what its rules say.
                             x-kubernetes-list-type: map
                             x-kubernetes-list-map-keys:

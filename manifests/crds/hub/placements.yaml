@@ -416,6 +416,7 @@ spec:
                       - reason
                       - message
                       - lastTransitionTime
+                    x-kubernetes-map-type: atomic
                   description: Whether the placement is satisfied, and whether it is misconfigured.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:

@@ -55,7 +55,7 @@ interface Link {
 }
 
 /** More would only cost connections, of which a hub has these from every cluster. */
-const MAX_IN_FLIGHT = 12;
+const MAX_IN_FLIGHT = 32;
 const USER_AGENT = "spokewise-agent";
 const MIN_CERTIFICATE_SECONDS = 600;
 
