@@ -1,5 +1,13 @@
 import { Subject, type Observable } from "rxjs";
-import { hasFinalizer, jsonEqual, mergePatch, type Kind, type KubeObject, type ObjectMeta, type ObjectRef } from "@spokewise/api";
+import {
+  hasFinalizer,
+  jsonEqual,
+  mergePatch,
+  type Kind,
+  type KubeObject,
+  type ObjectMeta,
+  type ObjectRef,
+} from "@spokewise/api";
 import { systemClock, type Clock } from "./clock.js";
 import { conditionsOf, mergeConditions, type Conditioned, type ConditionUpdate } from "./conditions.js";
 import type { ConnectionConfig } from "./config/connection.js";
@@ -73,7 +81,13 @@ export class KubeClient {
 
   constructor(
     readonly config: ConnectionConfig,
-    { clock = systemClock, metrics = noMetrics, userAgent = "spokewise", watchSeconds = 90, maxInFlight }: ClientOptions = {},
+    {
+      clock = systemClock,
+      metrics = noMetrics,
+      userAgent = "spokewise",
+      watchSeconds = 90,
+      maxInFlight,
+    }: ClientOptions = {},
   ) {
     this.#clock = clock;
     this.#watchSeconds = watchSeconds;
@@ -212,7 +226,10 @@ export class KubeClient {
     options?: WriteOptions,
   ): Promise<T> {
     if (jsonEqual(current.status, status)) return current;
-    return this.replace(kind, { metadata: current.metadata, status } as Draft<T>, { ...options, subresource: "status" });
+    return this.replace(kind, { metadata: current.metadata, status } as Draft<T>, {
+      ...options,
+      subresource: "status",
+    });
   }
 
   /** Touches only the condition types it is given, and stamps them with the time and the object's generation. */

@@ -1,5 +1,13 @@
 import type { Observable } from "rxjs";
-import { isDeleting, messageOf, parseKey, type ClusterManagementAddOn, type ManagedCluster, type ManagedClusterAddOn, type ManagedClusterAddOnStatus } from "@spokewise/api";
+import {
+  isDeleting,
+  messageOf,
+  parseKey,
+  type ClusterManagementAddOn,
+  type ManagedCluster,
+  type ManagedClusterAddOn,
+  type ManagedClusterAddOnStatus,
+} from "@spokewise/api";
 import { ignoreNotFound, type ReconcileResult } from "@spokewise/kube";
 import type { ConfigStore } from "../configs/config-store.js";
 import type { Registrar } from "../registration/registrar.js";

@@ -28,7 +28,10 @@ export const pinsOf = (references: readonly Reference[] = []): Pin[] =>
 export const pinKey = (pin: Pin): string => `${configKey(pin)}@${pin.specHash}`;
 
 // A whole fleet is on a handful of releases, and each event asks about several.
-const ids = new LRUCache<string, string>({ max: 1000, memoMethod: (pins) => specHash({ pins: JSON.parse(pins) as string[] }).slice(0, 16) });
+const ids = new LRUCache<string, string>({
+  max: 1000,
+  memoMethod: (pins) => specHash({ pins: JSON.parse(pins) as string[] }).slice(0, 16),
+});
 const releases = new LRUCache<string, Release>({ max: 1000, memoMethod: parseRelease });
 
 /** Tells releases apart by their content, in whichever order it is listed. */

@@ -28,7 +28,11 @@ test.each([
   { rule: "a completed cluster is updated", of: addon("Completed"), want: "updated" },
   { rule: "one that has completed only the old revision waits", of: addon("Completed", "False"), want: "waiting" },
   { rule: "one with no verdict is updating", of: addon(), want: "updating" },
-  { rule: "one that is available and never judged is updated", of: { metadata: {}, status: { conditions: [{ type: "Available", status: "True" }] } }, want: "updated" },
+  {
+    rule: "one that is available and never judged is updated",
+    of: { metadata: {}, status: { conditions: [{ type: "Available", status: "True" }] } },
+    want: "updated",
+  },
   { rule: "a failure counts", of: addon("Failed"), want: "failed" },
   { rule: "an offline cluster has not failed", of: addon("Failed"), offline: true, want: "offline" },
   { rule: "an offline cluster is not updated", of: addon("Completed"), offline: true, want: "offline" },

@@ -27,7 +27,10 @@ function membershipController({ informers }: Runtime, managed: AddonSet): Contro
 }
 
 /** Asks for its caches. Once they are started, the function returned runs the template addons for one term as leader. */
-export async function prepareTemplates(runtime: Runtime, handOff: HandOff): Promise<(term: AbortSignal) => Promise<void>> {
+export async function prepareTemplates(
+  runtime: Runtime,
+  handOff: HandOff,
+): Promise<(term: AbortSignal) => Promise<void>> {
   const managed = new AddonSet();
   const membership = membershipController(runtime, managed);
   const manage = await prepareManager(runtime, managed, {

@@ -32,7 +32,11 @@ export function mountsFor(addonName: string, { kubeClient, customSigners = [] }:
 }
 
 /** With `optional`, the pod starts without the Secret. */
-export function mount({ podSpec, containers }: PodSpecSite, { name, secretName, mountPath }: Mount, optional: boolean): void {
+export function mount(
+  { podSpec, containers }: PodSpecSite,
+  { name, secretName, mountPath }: Mount,
+  optional: boolean,
+): void {
   podSpec.volumes = withItem(podSpec.volumes, { name, secret: { secretName, ...(optional && { optional }) } }, "name");
   for (const container of containers) {
     container.volumeMounts = withItem(container.volumeMounts, { name, mountPath }, "mountPath");

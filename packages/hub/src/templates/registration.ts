@@ -66,7 +66,9 @@ export function templateRegistration(template: AddOnTemplate, addonName: string)
   const registration = {
     agentName: addonAccountName(addonName),
     kubeClient: clients.length > 0 ? { permissions } : undefined,
-    customSigners: entries.flatMap(({ entry, path }) => (entry.type === "CustomSigner" ? signerOf(entry, at(path)) : [])),
+    customSigners: entries.flatMap(({ entry, path }) =>
+      entry.type === "CustomSigner" ? signerOf(entry, at(path)) : [],
+    ),
   };
   const problem = registrationProblem(registration);
   if (problem) throw invalidTemplate(template, problem);

@@ -1,5 +1,14 @@
 import { defer, finalize, merge } from "rxjs";
-import { ADDON_NAME_LABEL, hasLabel, isDeleting, keyOf, ManifestWork, parseKey, REPLICA_SET_LABEL, WORK_COMPLETE } from "@spokewise/api";
+import {
+  ADDON_NAME_LABEL,
+  hasLabel,
+  isDeleting,
+  keyOf,
+  ManifestWork,
+  parseKey,
+  REPLICA_SET_LABEL,
+  WORK_COMPLETE,
+} from "@spokewise/api";
 import { findCondition, Informer, keysOf, type Controller, type Runtime } from "@spokewise/kube";
 
 /** When a work is due for deletion, in milliseconds since the epoch, if it ever is. */

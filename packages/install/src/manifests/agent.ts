@@ -49,7 +49,10 @@ function clusterWideKinds(): ClusterRole {
 export const agentManifests = (options: ImageOptions & { annotations?: Record<string, string> }): KubeObject[] => [
   ...spokeCrds(),
   ...[AGENT.namespace, DEFAULT_ADDON_NAMESPACE].map((name) => installed(Namespace, { name }, {})),
-  ...serviceAccount(AGENT, { everywhere: [...HEARTBEAT_RULES, ...WORK_RULES, ...ADDON_CREDENTIAL_RULES], atHome: CREDENTIAL_RULES }),
+  ...serviceAccount(AGENT, {
+    everywhere: [...HEARTBEAT_RULES, ...WORK_RULES, ...ADDON_CREDENTIAL_RULES],
+    atHome: CREDENTIAL_RULES,
+  }),
   clusterWideKinds(),
   installed(
     ClusterRole,
