@@ -176,6 +176,27 @@ test("an edit in place is undone across a restart, and the addon goes with its d
   });
 });
 
+test("a work that is ahead of its status when the hub restarts is not sent back", async () => {
+  const { client, informers } = fleet.hub;
+  const ref = { namespace: SPOKE, name: "ahead" };
+  const works = informers.of(ManifestWork, { namespace: SPOKE, name: "addon-ahead-deploy-0" });
+  const sent = new Map();
+  works.changes$.subscribe(({ object }) => sent.set(object.metadata.generation, object.spec.workload.manifests[0].data.at));
+  await Promise.all([informers.start(), setTemplate("ahead", [settings("ahead", { at: "1" })])]);
+  await Promise.all([define("ahead"), enable("ahead")]);
+  const { status: earlier } = await reaches("ahead", "Progressing", { reason: "Completed" });
+  const hashOf = ({ status }) => status.configReferences[0].lastAppliedConfig?.specHash;
+  const upgraded = () => eventually(async () => expect(hashOf(await client.get(ManagedClusterAddOn, ref))).not.toBe(hashOf({ status: earlier })));
+  await setTemplate("ahead", [settings("ahead", { at: "2" })]);
+  await upgraded();
+
+  await fleet.restartHub(async () => {
+    await client.updateStatus(ManagedClusterAddOn, await client.get(ManagedClusterAddOn, ref), earlier);
+  });
+  await upgraded();
+  expect([...sent.values()]).toEqual(["1", "2"]);
+});
+
 async function installWithHook(name) {
   const containers = [{ name: "main", image: name }];
   const hook = {

@@ -38,6 +38,14 @@ describe("objects", () => {
     );
   });
 
+  test("a status that is replaced leaves the spec, and whoever owns it", async () => {
+    const applied = await client.apply(ManagedCluster, { metadata: { name: "owned", labels: { a: "b" } }, spec: { hubAcceptsClient: true } });
+    const stored = await client.replaceStatus(ManagedCluster, applied, { version: { kubernetes: "v1" } });
+    expect(stored).toMatchObject({ spec: applied.spec, status: { version: { kubernetes: "v1" } } });
+    expect(stored.metadata.managedFields).toContainEqual(applied.metadata.managedFields[0]);
+    await expect(client.replaceStatus(ManagedCluster, applied, {})).rejects.toMatchObject({ status: 409 });
+  });
+
   test("an update that changes nothing is not sent, and a stale one is a conflict", async () => {
     const [through, { seen }] = await relayed();
     const first = await client.create(ConfigMap, map("update", { a: "1", b: "2" }));

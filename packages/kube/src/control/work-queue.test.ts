@@ -13,7 +13,9 @@ function bench(concurrency = 2) {
       started.push([key, failures]);
       running.set(key, resolve);
     });
-  const queue = new WorkQueue({ clock, concurrency, backoff: { firstMs: 100, maxMs: 400 }, run });
+  const converged = [];
+  const onConverged = (ms) => converged.push(ms);
+  const queue = new WorkQueue({ clock, concurrency, backoff: { firstMs: 100, maxMs: 400 }, run, onConverged });
   const finish = (key, outcome = {}) => {
     running.get(key)(outcome);
     running.delete(key);
@@ -23,7 +25,7 @@ function bench(concurrency = 2) {
     for (const key of keys) queue.add(key);
     return clock.advance();
   };
-  return { clock, queue, started, running, finish, add };
+  return { clock, queue, started, running, finish, add, converged };
 }
 
 test("repeats are merged, and keys wait for a free worker in arrival order", async () => {
@@ -32,6 +34,17 @@ test("repeats are merged, and keys wait for a free worker in arrival order", asy
   expect([...running.keys()]).toEqual(["a", "b"]);
   await finish("a");
   expect([...running.keys()]).toEqual(["b", "c"]);
+});
+
+test("a key has converged when it succeeds, counted from its first change", async () => {
+  const { add, finish, clock, converged } = bench();
+  await add("a");
+  await finish("a", { retry: true });
+  await clock.advance(400);
+  await finish("a", { afterMs: 1000 });
+  await clock.advance(1000);
+  await finish("a");
+  expect(converged).toEqual([400]);
 });
 
 test("a key added while it runs is run once more afterwards", async () => {
