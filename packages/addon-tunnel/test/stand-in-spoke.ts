@@ -40,6 +40,7 @@ export async function startStandInSpoke() {
     requests.push(url);
     if (url === "/hold") return (held.push(response), response.write("begun"));
     if (url === "/moved") return response.writeHead(301, { location: "/elsewhere" }).end();
+    if (url.startsWith("/to/")) return response.writeHead(307, { location: atob(url.slice(4)) }).end();
     if (url === "/empty") return response.writeHead(204).end();
     if (url === "/early") return response.writeHead(413).end("too large");
     response.end(JSON.stringify({ method, url, headers, body: await text(request) }));

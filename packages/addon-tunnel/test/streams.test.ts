@@ -165,6 +165,14 @@ test("what follows a refused upgrade never reaches the spoke", async () => {
   expect(spoke.requests.slice(-2)).toEqual(["/first", "/after"]);
 });
 
+test.each(["http://other.test/x", "/../../other/kubernetes/api", "../../../x", "/%2e%2e/%2e%2e/x", "\\\\other.test"])(
+  "a redirect to %s, where a client would take its hub token, is refused",
+  async (location) => {
+    const { status, headers } = await call(`${API}/to/${btoa(location)}`);
+    expect([status, headers.location]).toEqual([502, undefined]);
+  },
+);
+
 test("redirects stay in the tunnel, and answers that are empty or early arrive whole", async () => {
   expect((await call(`${API}/moved`)).headers.location).toBe(`${API}/elsewhere`);
   expect(await call(`${API}/empty`)).toMatchObject({ status: 204, body: "" });

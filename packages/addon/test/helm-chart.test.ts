@@ -199,6 +199,8 @@ describe("runs of Helm", () => {
     });
     const aborted = render({ manifests: helmChart(chart) }, { signal: AbortSignal.timeout(200) });
     await expect(aborted).rejects.toMatchObject({ name: "TimeoutError" });
+    const processes = execFileSync("ps", ["-A", "-o", "ppid=,args="], { encoding: "utf8" });
+    expect(processes).not.toMatch(new RegExp(`^ *${process.pid} .*helm template`, "m"));
   });
 });
 

@@ -336,7 +336,7 @@ test("on shared caches, an install costs two requests a cluster, an upgrade one,
   await everywhere("frugal", (addon) => findCondition(addon, "RegistrationApplied"));
   await manager.stop();
   const catalogEntry = "POST";
-  expect(requests.splice(0).sort()).toEqual([...FLEET.map(() => "PATCH"), ...FLEET.map(() => "POST"), catalogEntry]);
+  expect(requests.splice(0).sort()).toEqual([catalogEntry, ...FLEET.map(() => "POST"), ...FLEET.map(() => "PUT")]);
 
   await manager.startWithInformers(runtime.informers);
   await eventually(() => expect(manifests).toHaveBeenCalledTimes(2 * FLEET.length));

@@ -154,7 +154,12 @@ test("shop and shop2 each get their own identity, and rights that the other lack
 
 test("a forged status is put right, and earns no certificate or binding", async () => {
   const manager = await manage("forged", { kubeClient: { permissions: [{ rules: READ }] } });
-  const { status } = await enable("shop", "forged");
+  await enable("shop", "forged");
+  const { status } = await eventually(async () => {
+    const addon = await addonOn("shop", "forged");
+    expect(findCondition(addon, "Progressing")?.reason).toBe("Completed");
+    return addon;
+  });
   const subject = { user: "boss", groups: [groupOf("shop2", "forged")] };
   await writeStatus("shop", "forged", {
     namespace: "kube-system",

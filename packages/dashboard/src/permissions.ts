@@ -7,7 +7,8 @@ import {
   type Kind,
   type KubeObject,
 } from "@spokewise/api";
-import type { FleetRows, Subject } from "@spokewise/fleet";
+import type { AddonRow, FleetRows, Subject } from "@spokewise/fleet";
+import { ownSummary } from "@spokewise/fleet/model/addon-standing";
 import type { KubeClient } from "@spokewise/kube";
 import { HttpError } from "./http-error.js";
 
@@ -80,10 +81,21 @@ export class RbacPermissions implements Permissions {
   }
 }
 
+/** An addon's summary can be that of a work, which takes the right to read works. */
+export async function withReadableSummaries<Row extends AddonRow>(permissions: Permissions, rows: readonly Row[]): Promise<readonly Row[]> {
+  const borrowed = rows.filter(({ reportedOn }) => reportedOn !== undefined);
+  const readable = new Set(await permissions.filter("work", borrowed, ({ reportedOn = "" }) => reportedOn));
+  if (readable.size === borrowed.length) return rows;
+  return rows.map((row) => (readable.has(row) ? row : { ...row, summary: ownSummary(row), reportedOn: undefined }));
+}
+
+export const visibleAddons = async (permissions: Permissions, rows: readonly AddonRow[]): Promise<readonly AddonRow[]> =>
+  withReadableSummaries(permissions, await permissions.filter("addon", rows, ({ cluster }) => cluster));
+
 export async function visibleRows(permissions: Permissions, rows: FleetRows): Promise<FleetRows> {
   const [clusters, addons, works, definitions] = await Promise.all([
     permissions.filter("cluster", rows.clusters, ({ name }) => name),
-    permissions.filter("addon", rows.addons, ({ cluster }) => cluster),
+    visibleAddons(permissions, rows.addons),
     permissions.filter("work", rows.works, ({ cluster }) => cluster),
     permissions.filter("definition", rows.definitions, ({ metadata }) => metadata.name),
   ]);

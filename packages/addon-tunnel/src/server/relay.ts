@@ -46,12 +46,22 @@ export function forward(
   return stream;
 }
 
+/** Clients follow a redirect with their hub credentials, so a spoke may send them only to its own service. */
+function confined(location: string, { cluster, service, path }: Target): string {
+  const [origin, prefix] = ["https://tunnel.invalid", servicePath(cluster, service)];
+  const [reference, base] = [location.startsWith("/") ? prefix + location : location, origin + prefix + path];
+  const url = URL.canParse(reference, base) ? new URL(reference, base) : undefined;
+  if (url?.origin === origin && url.pathname.startsWith(`${prefix}/`)) return url.pathname + url.search;
+  throw new Refusal(502, `Cluster "${cluster}" answered with a redirect that leads out of its tunnel.`);
+}
+
 /** Passes the spoke's answer back as it arrives. It resolves once that has begun. */
 export async function answer(
   exchange: Exchange,
   stream: ClientHttp2Stream,
-  { cluster, service }: Target,
+  target: Target,
 ): Promise<void> {
+  const { cluster } = target;
   const { request, response, upgrade } = exchange;
   const received = await new Promise<IncomingHttpHeaders & IncomingHttpStatusHeader>((resolve, reject) => {
     const lost = `The tunnel to cluster "${cluster}" closed before it answered. The request may have been carried out.`;
@@ -63,7 +73,7 @@ export async function answer(
   if (upgrade && typeof switched === "string") return splice(switchProtocols(exchange, switched, headers), stream);
   if (upgrade) stream.end();
 
-  if (headers.location?.startsWith("/")) headers.location = servicePath(cluster, service) + headers.location;
+  if (headers.location !== undefined) headers.location = confined(headers.location, target);
   if (Object.keys(request.headers).some((name) => name.startsWith("impersonate-"))) {
     headers.warning = [headers.warning ?? [], IMPERSONATION_WARNING].flat().join(", ");
   }

@@ -6,6 +6,7 @@ import {
   keyOf,
   LEGACY_ADDON_FINALIZERS,
   PRE_DELETE_FINALIZER,
+  SpokewiseError,
   type Condition,
   type KubeObject,
   type ManagedClusterAddOn,
@@ -63,6 +64,10 @@ export class Pass {
   /** The works of one side, in any namespace, with those that this pass has written. */
   works(side: Side): ManifestWork[] {
     const installation = installationOf(this.addon);
+    // They have then left the cache, and must not be taken for missing.
+    if (!this.hub.shard.serves(installation.cluster)) {
+      throw new SpokewiseError("LEFT_SHARD", `Cluster "${installation.cluster}" has left this shard.`, { terminal: true });
+    }
     return this.hub.worksByAddon.get(this.key).filter((work) => isWorkOf(work, installation, side));
   }
 

@@ -66,7 +66,7 @@ export class Reconciler {
       return agent && sweep(hub, writer, key, signal);
     }
     if (renders.last(key)?.request.addon.metadata.uid !== addon.metadata.uid) renders.forget(key);
-    const assigned = isDeleting(addon) ? undefined : this.parts.handOff?.statusFor(addon);
+    const assigned = this.parts.handOff?.statusFor(addon);
     if (assigned === "undecided") return;
     const pass = new Pass(hub, agent, addon, signal, assigned);
     await this.#run(pass);

@@ -12,6 +12,7 @@ import {
 import type { AgentAddon } from "../agent-addon.js";
 import { catalogController } from "../catalog/controller.js";
 import { ConfigStore } from "../configs/config-store.js";
+import { removeAbandonedGrants } from "../registration/abandoned-grants.js";
 import { registrationController } from "../registration/controller.js";
 import { Registrar } from "../registration/registrar.js";
 import { History } from "../releases/history.js";
@@ -84,6 +85,9 @@ export async function prepareManager(
 
   async function declare(term: AbortSignal): Promise<void> {
     declares$.next(true);
+    await removeAbandonedGrants(hub, addons, term).catch((err: unknown) => {
+      if (!term.aborted) runtime.logger.warn({ err }, "cannot remove the permissions of clusters that are gone");
+    });
     await whenAborted(term);
     declares$.next(false);
   }

@@ -20,7 +20,7 @@ export interface Cache<T extends KubeObject> {
   keys$: Observable<string>;
 }
 
-function selectorFor(clusterLabel: string, only: readonly string[] | undefined): LabelSelector {
+export function selectorFor(clusterLabel: string, only: readonly string[] | undefined): LabelSelector {
   const addons = only ? { operator: "In", values: [...only] } : { operator: "Exists" };
   return {
     matchExpressions: [

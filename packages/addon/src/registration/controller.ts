@@ -63,11 +63,15 @@ export function registrationController({ hub, addons, registrar }: ManagerParts)
     filter((key) => !registrar.caches.requests.byAddon.get(key).every(isFinished)),
   );
 
+  const served$ = hub.shard.served$.pipe(
+    mergeMap((namespace) => addons.list().map(({ name }) => keyOf({ namespace, name }))),
+  );
+
   return {
     name: "addon-registration",
     keys$: registrar.caches$.pipe(
       switchMap(({ requests, grantKeys$ }) =>
-        merge(requests.keys$, grantKeys$, registrar.entitled$, removed$, reconsidered$),
+        merge(requests.keys$, grantKeys$, registrar.entitled$, removed$, reconsidered$, served$),
       ),
     ),
     async reconcile(key, { signal }) {

@@ -3,6 +3,7 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { goJson, messageOf, SpokewiseError, type JsonObject } from "@spokewise/api";
+import { onAbort } from "@spokewise/kube/abort";
 import { jsonAsYaml } from "@spokewise/kube/files/yaml-tags";
 import { RequestLimiter } from "@spokewise/kube/http/request-limiter";
 import { ensurePrograms } from "@spokewise/kube/programs/index";
@@ -42,8 +43,9 @@ function execute(helm: string, home: string, call: HelmCall, signal: AbortSignal
   const env = { PATH: process.env.PATH, HOME: home, KUBECONFIG: join(home, "none"), HELM_PLUGINS: join(home, "none") };
   const limits = { timeout: Math.min(Math.ceil(timeoutSeconds * 1000), 2 ** 31 - 1), maxBuffer: MAX_OUTPUT_BYTES };
   return new Promise((resolve, reject) => {
-    const options = { cwd: home, env, signal, killSignal: "SIGKILL", ...limits } as const;
+    const options = { cwd: home, env, killSignal: "SIGKILL", ...limits } as const;
     const child = execFile(helm, args, options, (error, stdout, stderr) => {
+      stopListening();
       if (signal.aborted) return reject(signal.reason as Error);
       if (!error || typeof error.code === "number") return resolve({ ok: !error, stdout, stderr });
       if (error.killed && !error.code) {
@@ -53,6 +55,8 @@ function execute(helm: string, home: string, call: HelmCall, signal: AbortSignal
       const reason = error.signal ? `it was ended by ${error.signal}` : messageOf(error);
       reject(new SpokewiseError("HELM_FAILED", `Cannot run ${helm} on ${path}: ${reason}.`));
     });
+    // Node's own `signal` option sends SIGTERM whatever `killSignal` says, and a Helm that is rendering ignores that.
+    const stopListening = onAbort(signal, () => child.kill("SIGKILL"));
     // Helm does not read its input when it cannot load the chart, and its exit status says so.
     child.stdin?.on("error", () => undefined).end(`${jsonAsYaml(goJson(values))}\n`);
   });

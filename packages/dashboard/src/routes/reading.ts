@@ -5,7 +5,7 @@ import * as schemas from "@spokewise/fleet/model/schemas";
 import { found } from "../http-error.js";
 import { LIMITS } from "../limits.js";
 import { listRows, type ListQuery } from "../listing.js";
-import { visibleRows } from "../permissions.js";
+import { visibleAddons, visibleRows, withReadableSummaries } from "../permissions.js";
 import { answers, named, objectName, onCluster, type ApiContext, type Named, type OnCluster } from "./context.js";
 
 const closed = { additionalProperties: false };
@@ -87,7 +87,7 @@ export function readingRoutes(api: FastifyInstance, { model, callerOf }: ApiCont
     async (request) => {
       const { permissions } = await callerOf(request);
       return listRows(
-        await permissions.filter("addon", model.addons.list(), ({ cluster }) => cluster),
+        await visibleAddons(permissions, model.addons.list()),
         request.query,
         ({ name }) => name,
       );
@@ -139,8 +139,10 @@ export function readingRoutes(api: FastifyInstance, { model, callerOf }: ApiCont
       { schema: { summary, params: onCluster, response: answers(schema) } },
       async (request) => {
         const { cluster: namespace, name } = request.params;
-        await (await callerOf(request)).permissions.require(kind, name, namespace);
-        return found(detail(model, { namespace, name }), `${kind} "${name}" on cluster "${namespace}"`);
+        const { permissions } = await callerOf(request);
+        await permissions.require(kind, name, namespace);
+        const row = found(detail(model, { namespace, name }), `${kind} "${name}" on cluster "${namespace}"`);
+        return (await withReadableSummaries(permissions, [row]))[0];
       },
     );
   }

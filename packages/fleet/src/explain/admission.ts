@@ -15,6 +15,7 @@ import {
   type ClusterManagementAddOn,
 } from "@spokewise/api";
 import { findCondition, isConditionTrue } from "@spokewise/kube";
+import { ownSummary } from "../model/addon-standing.js";
 import { broken, cite, command, holding, ok, quoted, unknown, type Finding } from "./chain.js";
 import { having, type Enabled, type Installation } from "./installation.js";
 import { choiceFindings, placementFault, readPlaced } from "./placement.js";
@@ -147,7 +148,7 @@ export async function dependencyLink(installation: Enabled): Promise<Finding | u
     if (isConditionTrue(value, ADDON_AVAILABLE) && !isConditionTrue(value, ADDON_DEGRADED) && row?.state !== "deleting")
       continue;
     if (row?.state === "healthy") continue;
-    evidence.push(refusal ?? `Addon "${dependency}" is ${row ? `${row.state}: ${row.summary}` : "not enabled here."}`);
+    evidence.push(refusal ?? `Addon "${dependency}" is ${row ? `${row.state}: ${ownSummary(row)}` : "not enabled here."}`);
     const remedy = `${command`spokewise explain addon ${dependency} --cluster ${cluster}`} says what that one needs.`;
     unmet.push({ dependency, remedy });
   }

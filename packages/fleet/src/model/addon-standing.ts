@@ -71,3 +71,7 @@ export function addonStanding(addon: ManagedClusterAddOn, { unheard, defined, wo
     return { state: "waiting", summary: `Waiting for a sign of health. ${available?.message ?? ""}`.trim() };
   return as("progressing", progress?.status === "True" && progress) ?? { state: "healthy", summary: "" };
 }
+
+/** For a reader who may see the addon, but not its works. */
+export const ownSummary = ({ state, summary, reportedOn }: Standing & { reportedOn?: string }): string =>
+  reportedOn === undefined ? summary : `One of its ManifestWorks is ${state}.`;

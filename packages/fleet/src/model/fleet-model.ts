@@ -173,7 +173,9 @@ export class FleetModel {
       defined: this.caches.definitions.get({ name }) !== undefined,
       works: works.map((work) => this.#standings.get(work) ?? this.#judge(work)),
     };
-    const row = addon && { cluster, ...rowOf(addon, addonStanding(addon, facts), works) };
+    const standing = addon && addonStanding(addon, facts);
+    const reportedOn = works.find((_, index) => facts.works[index] === standing)?.metadata.namespace;
+    const row = addon && standing && { cluster, ...rowOf(addon, standing, works), reportedOn };
     if (this.addons.put(keyOf(ref), row)) this.#changes.next({ kind: "addon", cluster, name });
   }
 

@@ -17,7 +17,11 @@ const row = { name: Type.String(), ...standing, labels: textMap, createdAt: time
 const cluster = text("The managed cluster.");
 
 export const clusterRow = Type.Object({ ...row, version: Type.Optional(text("Its Kubernetes version.")) });
-export const addonRow = Type.Object({ cluster, ...row });
+export const addonRow = Type.Object({
+  cluster,
+  ...row,
+  reportedOn: Type.Optional(text("Set if the summary is that of one of its works: the cluster that has the work.")),
+});
 export const workRow = Type.Object({
   cluster,
   ...row,

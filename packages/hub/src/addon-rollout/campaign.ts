@@ -1,11 +1,11 @@
 import { NO_PLACEMENT, recordToEdit, type RolloutRecord } from "@spokewise/addon/releases/record";
 import { settingsOf } from "@spokewise/addon/releases/settings";
-import { jsonEqual, keyOf, PLACEMENT_ANNOTATION, type ClusterManagementAddOn } from "@spokewise/api";
+import { jsonEqual, keyOf, PLACEMENT_ANNOTATION, type ClusterManagementAddOn, type ManagedClusterAddOn, type ManagedClusterAddOnStatus } from "@spokewise/api";
 import { namespaceOf, type ConditionUpdate } from "@spokewise/kube";
 import type { RolloutCaches } from "./caches.js";
 import { dependencyFault } from "./dependencies.js";
 import { approve, complete, observe, reject } from "./history.js";
-import { placementsOf, wantedReleases } from "./references.js";
+import { clusterReferences, placementsOf, unlessEmpty, wantedReleases } from "./references.js";
 import { courseOf, Track, type Unstored } from "./track.js";
 
 /** One addon's rollouts, a track for each placement. It reads the caches and writes nothing. */
@@ -37,6 +37,19 @@ export class Campaign {
 
   trackOf(cluster: string): Track | undefined {
     return this.manual ? this.tracks[0] : this.#trackOf.get(cluster);
+  }
+
+  /** The addon's status with the release that its cluster was last given, if the stored one names another. */
+  unstoredStatus(addon: ManagedClusterAddOn): ManagedClusterAddOnStatus | undefined {
+    const given = this.#unstored.get(namespaceOf(addon));
+    if (!given || given.uid !== addon.metadata.uid) return undefined;
+    const configReferences = unlessEmpty(clusterReferences(addon, given.release));
+    return jsonEqual(configReferences, addon.status?.configReferences) ? undefined : { ...addon.status, configReferences };
+  }
+
+  /** Call it when a cluster no longer has the addon. */
+  forget(cluster: string): void {
+    this.#unstored.delete(cluster);
   }
 
   /** Follows a change to the definition or its placements. Returns the clusters that this concerns. */

@@ -25,6 +25,8 @@ export interface ClusterFacts {
   admitted: boolean;
   /** What the cluster has been given since its status was written. */
   unstored?: Release;
+  /** Earlier and current releases in their order, if works can be ahead of the status. */
+  sequence?: readonly Release[];
   dependencies?: ConditionUpdate;
   offline: boolean;
   now: number;
@@ -64,13 +66,15 @@ export function planCluster(facts: ClusterFacts): ClusterPlan {
   const { addon, works, aim, admitted, dependencies, now } = facts;
   const idOf = (release: Release): string => releaseId(inheritedBy(addon, release));
   const stored = pinsOf(addon.status?.configReferences);
-  const held = facts.unstored ?? stored;
+  // The works can be ahead of the status, if the hub was stopped before it had written that.
+  const sent = works.map(({ metadata }) => idOf(releaseIn(metadata.annotations?.[CONFIG_SPEC_HASH_ANNOTATION])));
+  const sequence = sent.some((id) => id !== idOf(stored)) ? (facts.sequence ?? []) : [];
+  const later = sequence.slice(sequence.map(idOf).lastIndexOf(idOf(stored)) + 1);
+  const held = facts.unstored ?? later.findLast((release) => sent.includes(idOf(release))) ?? stored;
   const fresh =
     works.length === 0 && !isConditionTrue(addon, ADDON_CONFIGURED) && inheritedBy(addon, held).length === 0;
   const blocked = dependencies?.status === "False";
-  // The works can be ahead of the status, if the hub was stopped before it had written that.
-  const sent = works.map(({ metadata }) => releaseIn(metadata.annotations?.[CONFIG_SPEC_HASH_ANNOTATION]));
-  const needsNoTurn = aim.proven || (aim.target && [held, ...sent].map(idOf).includes(idOf(aim.target)));
+  const needsNoTurn = aim.proven || (aim.target && [idOf(held), ...sent].includes(idOf(aim.target)));
   const target = (needsNoTurn || admitted) && !(fresh && blocked) ? aim.target : undefined;
   const given = target ?? (fresh && !blocked ? facts.interim : undefined);
 

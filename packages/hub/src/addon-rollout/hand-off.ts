@@ -16,8 +16,10 @@ export function handOff({ definitions }: RolloutCaches, campaigns: Campaigns, cl
       // After a restart the works may be ahead of the status, and only the campaign can tell.
       if (!campaign && definition && !isDeleting(definition) && isHubManaged(definition)) return "undecided";
       const track = campaign?.trackOf(namespaceOf(addon));
-      const assessment = track?.isOnTarget(addon) ? undefined : track?.assess(namespaceOf(addon), clock.now());
-      return assessment?.unstoredSince === undefined ? undefined : assessment.status;
+      if (track?.isOnTarget(addon)) return undefined;
+      const assessment = track?.assess(namespaceOf(addon), clock.now());
+      // A cluster that has since left the rollout still keeps what it was given.
+      return assessment?.unstoredSince === undefined ? campaign?.unstoredStatus(addon) : assessment.status;
     },
   };
 }

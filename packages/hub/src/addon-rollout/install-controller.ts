@@ -97,7 +97,9 @@ export function installController({ client, clock }: Runtime, caches: RolloutCac
     const { status, phase, changesAt, unstoredSince } = track.assess(name, clock.now());
     if (track.rollout.set(name, phase)) campaigns.progress$.next(campaign.name);
     // A template's manager has been handed this status, and writes it with its own. This write is for if it cannot.
-    const handedOver = unstoredSince !== undefined && phase === "updating" && listsTemplate(campaign.definition);
+    // A way back is stored at once, because after a restart the works would not tell it from an unfinished way forward.
+    const forward = !track.course.proven && listsTemplate(campaign.definition);
+    const handedOver = forward && unstoredSince !== undefined && phase === "updating";
     const leftMs = handedOver ? unstoredSince + LONGEST_HOLD_MS + HAND_OFF_GRACE_MS - clock.now() : 0;
     if (leftMs > 0) return { requeueAfterMs: Math.min(leftMs, changesAt - clock.now()) };
     const addon = caches.addons.get(ref);
@@ -129,6 +131,7 @@ export function installController({ client, clock }: Runtime, caches: RolloutCac
       if (found) await keepMetadata(found, signal);
 
       const [campaign, addon] = [campaigns.byAddon.get(name), caches.addons.get({ namespace, name })];
+      if (!addon) campaign?.forget(namespace);
       const track = campaign?.trackOf(namespace);
       if (campaign && !track && addon && !isDeleting(addon)) return remove(campaign, addon, signal);
       unwantedSince.delete(key);

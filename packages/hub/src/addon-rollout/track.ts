@@ -16,6 +16,7 @@ import {
 import { findCondition } from "@spokewise/kube";
 import type { Decisions, DecisionGroup } from "../placement/decision-groups.js";
 import { paceOf, Rollout, standingOf, type Pace, type Phase } from "../rollout/index.js";
+import { listsTemplate } from "../templates/template-addon.js";
 import type { RolloutCaches } from "./caches.js";
 import { planCluster, type ClusterPlan } from "./cluster-plan.js";
 import { dependencyCondition } from "./dependencies.js";
@@ -25,6 +26,8 @@ import { aimOf, type Aim } from "./history.js";
 export interface Course extends Aim {
   wanted: Release;
   interim?: Release;
+  /** For a template addon, whose works can be ahead of its status: the releases that stand, oldest first. */
+  sequence: Release[];
   pace: Pace;
   paused: boolean;
   retriedAt: number;
@@ -50,10 +53,14 @@ export function courseOf(
   strategy?: PlacementStrategy,
 ): Course {
   const { version, paused, dependsOn } = settingsOf(definition);
-  const aim = aimOf(record, strategy ? keyOf(strategy) : NO_PLACEMENT, wanted);
+  const key = strategy ? keyOf(strategy) : NO_PLACEMENT;
+  const aim = aimOf(record, key, wanted);
+  const standing = record.revisions.filter(({ outcome }) => outcome !== "rolledBack" && outcome !== "undone");
+  const releases = standing.map(({ placements }) => record.releases[placements[key] ?? ""]);
   return {
     ...aim,
     wanted,
+    sequence: listsTemplate(definition) ? releases.filter((release) => release !== undefined) : [],
     // The code of an earlier version is no longer there to render for a new cluster.
     interim: aim.good && versionIn(aim.good) === version ? aim.good : undefined,
     pace: paceOf(strategy?.rolloutStrategy, strategy && placements.get(strategy)),
@@ -118,11 +125,14 @@ export class Track {
     const { caches, course } = this;
     const ref = { namespace: name, name: this.addon };
     const [cluster, addon] = [caches.clusters.get({ name }), caches.addons.get(ref)];
+    const before = this.rollout.phases.get(name);
     const leaving = addon !== undefined && isDeleting(addon);
     if (!cluster || isDeleting(cluster) || leaving || (!addon && this.key === NO_PLACEMENT)) {
       this.#admitted.delete(name);
-      this.unstored.delete(name);
-      return { status: addon?.status ?? {}, changesAt: Infinity };
+      // A placement will put the addon back, and its removal must not pass for a success meanwhile.
+      const returns = leaving && cluster && !isDeleting(cluster) && this.key !== NO_PLACEMENT;
+      const phase = before === "failed" || before === "timedOut" ? before : "blocked";
+      return { status: addon?.status ?? {}, phase: returns ? phase : undefined, changesAt: Infinity };
     }
     const { offline, since: reachableSince } = reachabilityOf(cluster);
     const { apiVersion, kind } = ManagedClusterAddOn;
@@ -130,6 +140,7 @@ export class Track {
     const earlier = [this.unstored.get(name)].find((each) => each?.uid === uid);
     const plan = planCluster({
       unstored: earlier?.release,
+      sequence: course.sequence,
       addon: addon ?? { apiVersion, kind, metadata: ref, spec: {} },
       works: this.#deployWorks(name),
       aim: course,
@@ -146,10 +157,12 @@ export class Track {
     const report = { state: plan.state, since, offlineSince: offline ? reachableSince : undefined };
     // A proven release has nothing left to show, so it waits for no soak and no offline cluster.
     const { phase, changesAt } = standingOf(report, course.proven ? { ...course.pace, soakMs: 0 } : course.pace, now);
+    // Going offline, which the release may have caused, does not take a missed deadline back.
+    const late = before === "timedOut" && plan.state === "updating";
     return {
       status: plan.status,
       unstoredSince: this.unstored.get(name)?.since,
-      phase: course.proven && phase === "silent" ? "offline" : phase,
+      phase: late ? before : course.proven && phase === "silent" ? "offline" : phase,
       changesAt: Math.min(changesAt ?? Infinity, plan.changesAt ?? Infinity),
     };
   }

@@ -1,0 +1,150 @@
+// Whole campaigns over plain objects: what a cluster's objects do to a rollout, and what the manager is handed.
+import { expect, test } from "@jest/globals";
+import fc from "fast-check";
+import { withRecord } from "@spokewise/addon/releases/record";
+import { findCondition } from "@spokewise/kube";
+import { Campaign, observedRecord } from "./campaign.js";
+import { Campaigns } from "./campaigns.js";
+import { handOff } from "./hand-off.js";
+import { listConfigs } from "./references.js";
+
+const TEMPLATES = { group: "addon.open-cluster-management.io", resource: "addontemplates" };
+const HASHES = "open-cluster-management.io/config-spec-hash";
+const PLACEMENT = { namespace: "ops", name: "all" };
+const HOUR = 3_600_000;
+
+/** Clusters that all run v1 of a template. The test plays the API server, the manager and the agents. */
+function world(names, progressive) {
+  let now = HOUR;
+  const condition = (type, status = "True") => ({ type, status, reason: "Test", message: "", lastTransitionTime: new Date(now).toISOString(), observedGeneration: 1 });
+  const reference = (name) => ({ ...TEMPLATES, desiredConfig: { name, specHash: name } });
+  const workAt = (version, applied = "True") => ({
+    metadata: { name: "addon-web-deploy-0", generation: 1, annotations: { [HASHES]: JSON.stringify({ [`addontemplates.${TEMPLATES.group}//${version}`]: version }) } },
+    status: { conditions: applied ? [condition("Applied", applied), condition("Available")] : [] },
+  });
+  const sites = Object.fromEntries(names.map((name) => [name, {
+    cluster: { metadata: { name }, spec: { hubAcceptsClient: true }, status: { conditions: [condition("ManagedClusterConditionAvailable")] } },
+    addon: { metadata: { namespace: name, name: "web", uid: name }, spec: {}, status: { configReferences: [reference("v1")], conditions: [condition("Configured"), condition("ManifestApplied")] } },
+    work: workAt("v1"),
+    sent: ["v1"],
+  }]));
+  const placements = [{ ...PLACEMENT, rolloutStrategy: { type: "Progressive", progressive } }];
+  let definition = { metadata: { name: "web" }, spec: { installStrategy: { type: "Placements", placements } } };
+  let decisions, campaign, record;
+  const campaigns = new Campaigns();
+  const caches = {
+    definitions: { get: () => definition },
+    placements: { get: () => undefined },
+    decisions: { read: () => decisions },
+    clusters: { get: ({ name }) => sites[name].cluster },
+    addons: { get: ({ namespace }) => sites[namespace].addon },
+    addonsByName: { get: () => names.map((name) => sites[name].addon) },
+    worksByAddon: { get: (key) => [sites[key.split("/")[0]].work] },
+  };
+  const manager = handOff(caches, campaigns, { now: () => now });
+  const update = () => campaign.update(definition, record, now);
+
+  const self = {
+    sites,
+    pass: (ms) => (now += ms),
+    verdict: () => campaign.tracks[0].rollout.verdict().state,
+    place(clusters) {
+      decisions = { groups: [{ index: 0, name: "", clusters }], groupOf: new Map(clusters.map((name) => [name, 0])) };
+      if (record) update();
+    },
+    aim(version) {
+      definition = { ...definition, spec: { ...definition.spec, defaultConfigs: [{ ...TEMPLATES, name: version }] } };
+      definition.status = listConfigs(definition);
+      definition.status.installProgressions[0].configReferences = [reference(version)];
+      record = observedRecord(definition, now);
+      definition = withRecord(definition, record);
+      update();
+    },
+    restart() {
+      campaigns.byAddon.set("web", (campaign = new Campaign(caches, definition)));
+      if (record) update();
+    },
+    /** The hub assesses and admits, and the manager sends what it is handed. No status is written. */
+    step() {
+      for (const name of names) campaign.trackOf(name)?.rollout.set(name, campaign.trackOf(name).assess(name, now).phase);
+      campaign.tracks[0].admit();
+      for (const site of Object.values(sites)) {
+        const version = (manager.statusFor(site.addon) ?? site.addon.status).configReferences[0].desiredConfig.name;
+        if (version !== site.sent.at(-1)) Object.assign(site, { work: workAt(version, ""), sent: [...site.sent, version] });
+      }
+      return names.map((name) => sites[name].sent.at(-1)).join(" ");
+    },
+    store(name) {
+      sites[name].addon = { ...sites[name].addon, status: campaign.trackOf(name).assess(name, now).status };
+    },
+    answer: (name, applied) => (sites[name].work = workAt(sites[name].sent.at(-1), applied)),
+    reach: (name, status) => (sites[name].cluster.status = { conditions: [condition("ManagedClusterConditionAvailable", status)] }),
+    remove: (name) => (sites[name].addon.metadata.deletionTimestamp = "now"),
+  };
+  self.place(names);
+  self.restart();
+  self.aim("v1");
+  self.aim("v2");
+  return self;
+}
+
+test("deleting the addon of a failed cluster does not let the release go on", () => {
+  const w = world([..."abc"], { maxConcurrency: 1 });
+  w.step();
+  w.answer("a", "False");
+  w.store("a");
+  w.pass(HOUR);
+  w.step();
+  w.remove("a");
+  expect([w.step(), w.verdict()]).toEqual(["v2 v1 v1", "stopped"]);
+});
+
+test.each([[["Unknown"]], [["Unknown", "True"]]])("a cluster that has timed out stays so when its reach becomes %j", (states) => {
+  const w = world([..."abcd"], { maxConcurrency: 2, progressDeadline: "5m" });
+  w.step();
+  for (const name of "ab") w.store(name);
+  w.pass(HOUR);
+  w.answer("b", "True");
+  w.step();
+  for (const status of states) w.reach("a", status);
+  expect([w.step(), w.verdict()]).toEqual(["v2 v2 v1 v1", "stopped"]);
+});
+
+test.each([
+  ["it leaves its placement", (w) => w.place(["a"])],
+  ["its addon is being deleted", (w) => w.remove("b")],
+  ["the hub restarts", (w) => w.restart()],
+  ["the hub restarts and finds a newer release", (w) => (w.restart(), w.aim("v3"))],
+])("a cluster whose status is unwritten is not sent back when %s", (_, event) => {
+  const w = world([..."ab"], { maxConcurrency: 1 });
+  w.step();
+  w.answer("a", "True");
+  expect(w.step()).toBe("v2 v2");
+  event(w);
+  w.step();
+  expect(w.sites.b.sent).toEqual(["v1", "v2"]);
+});
+
+test("no order of answers, writes and restarts breaks the window or the budget, or steps a cluster back", () => {
+  const names = [..."abcdef"];
+  const event = fc.tuple(fc.constantFrom("succeed", "succeed", "fail", "store", "store", "restart", "wait"), fc.constantFrom(...names));
+  const holds = (maxConcurrency, maxFailures, events) => {
+    const w = world(names, { maxConcurrency, maxFailures });
+    const moved = () => names.filter((name) => w.sites[name].sent.length > 1);
+    const answered = (status) => moved().filter((name) => findCondition(w.sites[name].work, "Applied")?.status === status);
+    for (const [kind, name] of events) {
+      const [before, halted] = [moved().length, answered("False").length > maxFailures];
+      w.step();
+      if (halted) expect(moved()).toHaveLength(before);
+      expect(answered(undefined).length).toBeLessThanOrEqual(maxConcurrency);
+      expect(names.filter((each) => w.sites[each].sent.length > 2)).toEqual([]);
+
+      if (kind === "store") w.store(name);
+      else if (kind === "restart") w.restart();
+      else if (kind === "wait") w.pass(20_000);
+      else if (answered(undefined).includes(name)) w.answer(name, kind === "fail" ? "False" : "True");
+    }
+  };
+  const events = fc.array(event, { minLength: 30, maxLength: 80 });
+  fc.assert(fc.property(fc.integer({ min: 1, max: 3 }), fc.nat(1), events, holds), { seed: 6, numRuns: 60 });
+});
