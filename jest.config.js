@@ -30,6 +30,8 @@ export default {
   },
   // Test files start real control planes, and a small machine holds one fleet at a time.
   maxWorkers: 1,
+  // Concurrent tests mostly wait for timers.
+  maxConcurrency: 10,
   // ES modules are never unloaded, so the worker is replaced before it grows too large.
   workerIdleMemoryLimit: "1GB",
   testTimeout: 120_000,

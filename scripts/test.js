@@ -9,5 +9,7 @@ await ensurePrograms(["etcd", "kube-apiserver", "kube-controller-manager", "helm
   onProgress: console.error,
 });
 
+// Short-lived API servers spend a third of their time collecting garbage, and can have the memory instead.
+process.env.GOGC ??= "400";
 const flags = ["--experimental-vm-modules", "--disable-warning=ExperimentalWarning"];
 run(process.execPath, [...flags, binOf("jest"), ...process.argv.slice(2)]);

@@ -1,6 +1,13 @@
 // Managers that divide a fleet by label, on a hub where nothing else runs.
 import { afterAll, afterEach, beforeAll, expect, test } from "@jest/globals";
-import { ClusterManagementAddOn, ClusterRoleBinding, Lease, ManagedCluster, ManifestWork, parseSelector } from "@spokewise/api";
+import {
+  ClusterManagementAddOn,
+  ClusterRoleBinding,
+  Lease,
+  ManagedCluster,
+  ManifestWork,
+  parseSelector,
+} from "@spokewise/api";
 import { hubCrds } from "@spokewise/api/crds";
 import { closeRuntime, createRuntime } from "@spokewise/kube";
 import { eventually, quietLogger, startConnectedCluster } from "@spokewise/sandbox";
@@ -113,7 +120,8 @@ test("a render that outlasts its cluster's time in the shard writes nothing", as
   await move("nomad", "eu");
   const nomad = installation(client, "slow", "nomad");
   let finish;
-  const manifests = ({ cluster }) => (cluster.metadata.name === "nomad" ? new Promise((resolve) => (finish = resolve)) : [configMap("a", {})]);
+  const manifests = ({ cluster }) =>
+    cluster.metadata.name === "nomad" ? new Promise((resolve) => (finish = resolve)) : [configMap("a", {})];
   await Promise.all([shard("eu", { name: "slow", manifests }), nomad.enable()]);
   await eventually(() => expect(finish).toBeDefined());
   await move("nomad", "us");
@@ -128,7 +136,8 @@ test("the permissions of a cluster that was removed while its shard was down are
   const permissions = [{ clusterWide: true, rules: [{ apiGroups: [""], resources: ["pods"], verbs: ["get"] }] }];
   const addon = { name: "granted", registration: { kubeClient: { permissions } } };
   const labelSelector = parseSelector("open-cluster-management.io/addon-name=granted");
-  const bindings = (count) => eventually(async () => expect(await client.list(ClusterRoleBinding, { labelSelector })).toHaveLength(count));
+  const bindings = (count) =>
+    eventually(async () => expect(await client.list(ClusterRoleBinding, { labelSelector })).toHaveLength(count));
   const [paris, nomad] = ["paris", "nomad"].map((name) => installation(client, "granted", name));
   await Promise.all([move("nomad", "eu"), paris.enable(), nomad.enable(), shard("eu", addon)]);
   await bindings(2);

@@ -82,14 +82,20 @@ export class RbacPermissions implements Permissions {
 }
 
 /** An addon's summary can be that of a work, which takes the right to read works. */
-export async function withReadableSummaries<Row extends AddonRow>(permissions: Permissions, rows: readonly Row[]): Promise<readonly Row[]> {
+export async function withReadableSummaries<Row extends AddonRow>(
+  permissions: Permissions,
+  rows: readonly Row[],
+): Promise<readonly Row[]> {
   const borrowed = rows.filter(({ reportedOn }) => reportedOn !== undefined);
   const readable = new Set(await permissions.filter("work", borrowed, ({ reportedOn = "" }) => reportedOn));
   if (readable.size === borrowed.length) return rows;
   return rows.map((row) => (readable.has(row) ? row : { ...row, summary: ownSummary(row), reportedOn: undefined }));
 }
 
-export const visibleAddons = async (permissions: Permissions, rows: readonly AddonRow[]): Promise<readonly AddonRow[]> =>
+export const visibleAddons = async (
+  permissions: Permissions,
+  rows: readonly AddonRow[],
+): Promise<readonly AddonRow[]> =>
   withReadableSummaries(permissions, await permissions.filter("addon", rows, ({ cluster }) => cluster));
 
 export async function visibleRows(permissions: Permissions, rows: FleetRows): Promise<FleetRows> {

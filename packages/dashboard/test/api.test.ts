@@ -223,20 +223,32 @@ describe("for several users", () => {
     const ref = { namespace: "shop", name: "quiet" };
     await client.create(ClusterManagementAddOn, { metadata: { name: ref.name }, spec: {} });
     await client.create(ManagedClusterAddOn, { metadata: ref, spec: {} });
-    const metadata = { namespace: "shop", name: "addon-quiet-deploy-0", labels: { "open-cluster-management.io/addon-name": ref.name } };
+    const metadata = {
+      namespace: "shop",
+      name: "addon-quiet-deploy-0",
+      labels: { "open-cluster-management.io/addon-name": ref.name },
+    };
     const manifests = [{ apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: "default", name: "a" } }];
     const work = await client.create(ManifestWork, { metadata, spec: { workload: { manifests } } });
-    await client.setConditions(ManifestWork, work, [{ type: "Applied", status: "False", reason: "Refused", message: "classified" }]);
+    await client.setConditions(ManifestWork, work, [
+      { type: "Applied", status: "False", reason: "Refused", message: "classified" },
+    ]);
     const path = "/api/v1/clusters/shop/addons/quiet";
     await eventually(async () => expect((await call(local, path)).raw).toContain("classified"));
 
-    const token = await tokenFor(hub, "watcher", { shop: [{ apiGroups: ["*"], resources: ["managedclusteraddons"], verbs: ["list", "get"] }] });
+    const token = await tokenFor(hub, "watcher", {
+      shop: [{ apiGroups: ["*"], resources: ["managedclusteraddons"], verbs: ["list", "get"] }],
+    });
     for (const each of [path, "/api/v1/installations", "/api/v1/overview", `${path}/explanation`]) {
       const { status, raw } = await call(shared, each, { token });
       expect([status, raw.includes("classified")]).toEqual([200, false]);
     }
     expect((await call(shared, path, { token })).body.summary).toBe("One of its ManifestWorks is failed.");
-    await Promise.all([client.delete(ManifestWork, metadata), client.delete(ManagedClusterAddOn, ref), client.delete(ClusterManagementAddOn, ref)]);
+    await Promise.all([
+      client.delete(ManifestWork, metadata),
+      client.delete(ManagedClusterAddOn, ref),
+      client.delete(ClusterManagementAddOn, ref),
+    ]);
     await eventually(async () => expect((await call(local, "/api/v1/overview")).raw).not.toContain("quiet"));
   });
 

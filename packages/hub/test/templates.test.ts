@@ -181,12 +181,17 @@ test("a work that is ahead of its status when the hub restarts is not sent back"
   const ref = { namespace: SPOKE, name: "ahead" };
   const works = informers.of(ManifestWork, { namespace: SPOKE, name: "addon-ahead-deploy-0" });
   const sent = new Map();
-  works.changes$.subscribe(({ object }) => sent.set(object.metadata.generation, object.spec.workload.manifests[0].data.at));
+  works.changes$.subscribe(({ object }) =>
+    sent.set(object.metadata.generation, object.spec.workload.manifests[0].data.at),
+  );
   await Promise.all([informers.start(), setTemplate("ahead", [settings("ahead", { at: "1" })])]);
   await Promise.all([define("ahead"), enable("ahead")]);
   const { status: earlier } = await reaches("ahead", "Progressing", { reason: "Completed" });
   const hashOf = ({ status }) => status.configReferences[0].lastAppliedConfig?.specHash;
-  const upgraded = () => eventually(async () => expect(hashOf(await client.get(ManagedClusterAddOn, ref))).not.toBe(hashOf({ status: earlier })));
+  const upgraded = () =>
+    eventually(async () =>
+      expect(hashOf(await client.get(ManagedClusterAddOn, ref))).not.toBe(hashOf({ status: earlier })),
+    );
   await setTemplate("ahead", [settings("ahead", { at: "2" })]);
   await upgraded();
 

@@ -39,7 +39,10 @@ describe("objects", () => {
   });
 
   test("a status that is replaced leaves the spec, and whoever owns it", async () => {
-    const applied = await client.apply(ManagedCluster, { metadata: { name: "owned", labels: { a: "b" } }, spec: { hubAcceptsClient: true } });
+    const applied = await client.apply(ManagedCluster, {
+      metadata: { name: "owned", labels: { a: "b" } },
+      spec: { hubAcceptsClient: true },
+    });
     const stored = await client.replaceStatus(ManagedCluster, applied, { version: { kubernetes: "v1" } });
     expect(stored).toMatchObject({ spec: applied.spec, status: { version: { kubernetes: "v1" } } });
     expect(stored.metadata.managedFields).toContainEqual(applied.metadata.managedFields[0]);

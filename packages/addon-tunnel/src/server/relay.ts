@@ -56,11 +56,7 @@ function confined(location: string, { cluster, service, path }: Target): string 
 }
 
 /** Passes the spoke's answer back as it arrives. It resolves once that has begun. */
-export async function answer(
-  exchange: Exchange,
-  stream: ClientHttp2Stream,
-  target: Target,
-): Promise<void> {
+export async function answer(exchange: Exchange, stream: ClientHttp2Stream, target: Target): Promise<void> {
   const { cluster } = target;
   const { request, response, upgrade } = exchange;
   const received = await new Promise<IncomingHttpHeaders & IncomingHttpStatusHeader>((resolve, reject) => {

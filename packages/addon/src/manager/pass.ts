@@ -66,7 +66,9 @@ export class Pass {
     const installation = installationOf(this.addon);
     // They have then left the cache, and must not be taken for missing.
     if (!this.hub.shard.serves(installation.cluster)) {
-      throw new SpokewiseError("LEFT_SHARD", `Cluster "${installation.cluster}" has left this shard.`, { terminal: true });
+      throw new SpokewiseError("LEFT_SHARD", `Cluster "${installation.cluster}" has left this shard.`, {
+        terminal: true,
+      });
     }
     return this.hub.worksByAddon.get(this.key).filter((work) => isWorkOf(work, installation, side));
   }

@@ -86,11 +86,7 @@ export function readingRoutes(api: FastifyInstance, { model, callerOf }: ApiCont
     { schema: { summary: "Addons on clusters", querystring: rowQuery, response: pageOf(schemas.addonRow) } },
     async (request) => {
       const { permissions } = await callerOf(request);
-      return listRows(
-        await visibleAddons(permissions, model.addons.list()),
-        request.query,
-        ({ name }) => name,
-      );
+      return listRows(await visibleAddons(permissions, model.addons.list()), request.query, ({ name }) => name);
     },
   );
 

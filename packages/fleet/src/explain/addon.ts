@@ -47,7 +47,13 @@ function healthLink(installation: Enabled): Finding {
   if (available?.status === "True") {
     const progress = cite(having(installation, "True", ADDON_PROGRESSING), now);
     const remedy = `${command`spokewise rollout status ${name}`} follows it. If it lasts, check that \`spokewise hub\` and the manager run.`;
-    return awaitingManager(broken(standing && works.refusal ? ownSummary(standing) : (standing?.summary ?? ""), [progress, works.refusal], remedy));
+    return awaitingManager(
+      broken(
+        standing && works.refusal ? ownSummary(standing) : (standing?.summary ?? ""),
+        [progress, works.refusal],
+        remedy,
+      ),
+    );
   }
   if (addon.status?.healthCheck?.mode === "Lease") {
     const remedy = `${pods} The agent must renew the Lease "${name}" in that namespace.`;

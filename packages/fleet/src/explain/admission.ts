@@ -148,7 +148,9 @@ export async function dependencyLink(installation: Enabled): Promise<Finding | u
     if (isConditionTrue(value, ADDON_AVAILABLE) && !isConditionTrue(value, ADDON_DEGRADED) && row?.state !== "deleting")
       continue;
     if (row?.state === "healthy") continue;
-    evidence.push(refusal ?? `Addon "${dependency}" is ${row ? `${row.state}: ${ownSummary(row)}` : "not enabled here."}`);
+    evidence.push(
+      refusal ?? `Addon "${dependency}" is ${row ? `${row.state}: ${ownSummary(row)}` : "not enabled here."}`,
+    );
     const remedy = `${command`spokewise explain addon ${dependency} --cluster ${cluster}`} says what that one needs.`;
     unmet.push({ dependency, remedy });
   }

@@ -39,7 +39,9 @@ export function withoutSecrets<T>(value: T, redactText: (text: string) => string
       if (key === "message" && "lastTransitionTime" in node && typeof child === "string") return redactText(child);
       // An object that wraps a Secret may repeat it in its status.
       if (key === "fieldValue" && isRecord(child))
-        return mapValues(child, (text, name) => (name !== "type" && typeof text === "string" ? redactText(text) : text));
+        return mapValues(child, (text, name) =>
+          name !== "type" && typeof text === "string" ? redactText(text) : text,
+        );
       if (onSecret && key === "statusFeedback" && isRecord(child) && Array.isArray(child.values)) {
         return {
           values: child.values.map(({ name }: { name: string }) => ({

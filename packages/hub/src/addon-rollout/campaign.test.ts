@@ -16,18 +16,45 @@ const HOUR = 3_600_000;
 /** Clusters that all run v1 of a template. The test plays the API server, the manager and the agents. */
 function world(names, progressive) {
   let now = HOUR;
-  const condition = (type, status = "True") => ({ type, status, reason: "Test", message: "", lastTransitionTime: new Date(now).toISOString(), observedGeneration: 1 });
+  const condition = (type, status = "True") => ({
+    type,
+    status,
+    reason: "Test",
+    message: "",
+    lastTransitionTime: new Date(now).toISOString(),
+    observedGeneration: 1,
+  });
   const reference = (name) => ({ ...TEMPLATES, desiredConfig: { name, specHash: name } });
   const workAt = (version, applied = "True") => ({
-    metadata: { name: "addon-web-deploy-0", generation: 1, annotations: { [HASHES]: JSON.stringify({ [`addontemplates.${TEMPLATES.group}//${version}`]: version }) } },
+    metadata: {
+      name: "addon-web-deploy-0",
+      generation: 1,
+      annotations: { [HASHES]: JSON.stringify({ [`addontemplates.${TEMPLATES.group}//${version}`]: version }) },
+    },
     status: { conditions: applied ? [condition("Applied", applied), condition("Available")] : [] },
   });
-  const sites = Object.fromEntries(names.map((name) => [name, {
-    cluster: { metadata: { name }, spec: { hubAcceptsClient: true }, status: { conditions: [condition("ManagedClusterConditionAvailable")] } },
-    addon: { metadata: { namespace: name, name: "web", uid: name }, spec: {}, status: { configReferences: [reference("v1")], conditions: [condition("Configured"), condition("ManifestApplied")] } },
-    work: workAt("v1"),
-    sent: ["v1"],
-  }]));
+  const sites = Object.fromEntries(
+    names.map((name) => [
+      name,
+      {
+        cluster: {
+          metadata: { name },
+          spec: { hubAcceptsClient: true },
+          status: { conditions: [condition("ManagedClusterConditionAvailable")] },
+        },
+        addon: {
+          metadata: { namespace: name, name: "web", uid: name },
+          spec: {},
+          status: {
+            configReferences: [reference("v1")],
+            conditions: [condition("Configured"), condition("ManifestApplied")],
+          },
+        },
+        work: workAt("v1"),
+        sent: ["v1"],
+      },
+    ]),
+  );
   const placements = [{ ...PLACEMENT, rolloutStrategy: { type: "Progressive", progressive } }];
   let definition = { metadata: { name: "web" }, spec: { installStrategy: { type: "Placements", placements } } };
   let decisions, campaign, record;
@@ -66,11 +93,13 @@ function world(names, progressive) {
     },
     /** The hub assesses and admits, and the manager sends what it is handed. No status is written. */
     step() {
-      for (const name of names) campaign.trackOf(name)?.rollout.set(name, campaign.trackOf(name).assess(name, now).phase);
+      for (const name of names)
+        campaign.trackOf(name)?.rollout.set(name, campaign.trackOf(name).assess(name, now).phase);
       campaign.tracks[0].admit();
       for (const site of Object.values(sites)) {
         const version = (manager.statusFor(site.addon) ?? site.addon.status).configReferences[0].desiredConfig.name;
-        if (version !== site.sent.at(-1)) Object.assign(site, { work: workAt(version, ""), sent: [...site.sent, version] });
+        if (version !== site.sent.at(-1))
+          Object.assign(site, { work: workAt(version, ""), sent: [...site.sent, version] });
       }
       return names.map((name) => sites[name].sent.at(-1)).join(" ");
     },
@@ -78,7 +107,8 @@ function world(names, progressive) {
       sites[name].addon = { ...sites[name].addon, status: campaign.trackOf(name).assess(name, now).status };
     },
     answer: (name, applied) => (sites[name].work = workAt(sites[name].sent.at(-1), applied)),
-    reach: (name, status) => (sites[name].cluster.status = { conditions: [condition("ManagedClusterConditionAvailable", status)] }),
+    reach: (name, status) =>
+      (sites[name].cluster.status = { conditions: [condition("ManagedClusterConditionAvailable", status)] }),
     remove: (name) => (sites[name].addon.metadata.deletionTimestamp = "now"),
   };
   self.place(names);
@@ -99,16 +129,19 @@ test("deleting the addon of a failed cluster does not let the release go on", ()
   expect([w.step(), w.verdict()]).toEqual(["v2 v1 v1", "stopped"]);
 });
 
-test.each([[["Unknown"]], [["Unknown", "True"]]])("a cluster that has timed out stays so when its reach becomes %j", (states) => {
-  const w = world([..."abcd"], { maxConcurrency: 2, progressDeadline: "5m" });
-  w.step();
-  for (const name of "ab") w.store(name);
-  w.pass(HOUR);
-  w.answer("b", "True");
-  w.step();
-  for (const status of states) w.reach("a", status);
-  expect([w.step(), w.verdict()]).toEqual(["v2 v2 v1 v1", "stopped"]);
-});
+test.each([[["Unknown"]], [["Unknown", "True"]]])(
+  "a cluster that has timed out stays so when its reach becomes %j",
+  (states) => {
+    const w = world([..."abcd"], { maxConcurrency: 2, progressDeadline: "5m" });
+    w.step();
+    for (const name of "ab") w.store(name);
+    w.pass(HOUR);
+    w.answer("b", "True");
+    w.step();
+    for (const status of states) w.reach("a", status);
+    expect([w.step(), w.verdict()]).toEqual(["v2 v2 v1 v1", "stopped"]);
+  },
+);
 
 test.each([
   ["it leaves its placement", (w) => w.place(["a"])],
@@ -127,11 +160,15 @@ test.each([
 
 test("no order of answers, writes and restarts breaks the window or the budget, or steps a cluster back", () => {
   const names = [..."abcdef"];
-  const event = fc.tuple(fc.constantFrom("succeed", "succeed", "fail", "store", "store", "restart", "wait"), fc.constantFrom(...names));
+  const event = fc.tuple(
+    fc.constantFrom("succeed", "succeed", "fail", "store", "store", "restart", "wait"),
+    fc.constantFrom(...names),
+  );
   const holds = (maxConcurrency, maxFailures, events) => {
     const w = world(names, { maxConcurrency, maxFailures });
     const moved = () => names.filter((name) => w.sites[name].sent.length > 1);
-    const answered = (status) => moved().filter((name) => findCondition(w.sites[name].work, "Applied")?.status === status);
+    const answered = (status) =>
+      moved().filter((name) => findCondition(w.sites[name].work, "Applied")?.status === status);
     for (const [kind, name] of events) {
       const [before, halted] = [moved().length, answered("False").length > maxFailures];
       w.step();

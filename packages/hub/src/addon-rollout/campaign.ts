@@ -1,6 +1,13 @@
 import { NO_PLACEMENT, recordToEdit, type RolloutRecord } from "@spokewise/addon/releases/record";
 import { settingsOf } from "@spokewise/addon/releases/settings";
-import { jsonEqual, keyOf, PLACEMENT_ANNOTATION, type ClusterManagementAddOn, type ManagedClusterAddOn, type ManagedClusterAddOnStatus } from "@spokewise/api";
+import {
+  jsonEqual,
+  keyOf,
+  PLACEMENT_ANNOTATION,
+  type ClusterManagementAddOn,
+  type ManagedClusterAddOn,
+  type ManagedClusterAddOnStatus,
+} from "@spokewise/api";
 import { namespaceOf, type ConditionUpdate } from "@spokewise/kube";
 import type { RolloutCaches } from "./caches.js";
 import { dependencyFault } from "./dependencies.js";
@@ -44,7 +51,9 @@ export class Campaign {
     const given = this.#unstored.get(namespaceOf(addon));
     if (!given || given.uid !== addon.metadata.uid) return undefined;
     const configReferences = unlessEmpty(clusterReferences(addon, given.release));
-    return jsonEqual(configReferences, addon.status?.configReferences) ? undefined : { ...addon.status, configReferences };
+    return jsonEqual(configReferences, addon.status?.configReferences)
+      ? undefined
+      : { ...addon.status, configReferences };
   }
 
   /** Call it when a cluster no longer has the addon. */
