@@ -5,7 +5,7 @@ import { Backlog } from "./backlog.js";
 test.each([
   { rule: "a status waits a second for its cluster's answer", busyUntil: -Infinity, dueAt: 1000 },
   { rule: "it waits while works go out", busyUntil: 4000, dueAt: 4250 },
-  { rule: "it never waits over a minute", busyUntil: Infinity, dueAt: 60_000 },
+  { rule: "it never waits over two minutes", busyUntil: Infinity, dueAt: 120_000 },
 ])("$rule", async ({ busyUntil, dueAt }) => {
   const clock = manualClock();
   const start = clock.now();
@@ -14,7 +14,7 @@ test.each([
   backlog.due$.subscribe((key) => released.push([key, clock.now() - start]));
   for (const key of ["written meanwhile", "a"]) expect(backlog.holds(key)).toBe(true);
   backlog.forget("written meanwhile");
-  for (let step = 0; step < 280; step++) await clock.advance(250);
+  for (let step = 0; step < 500; step++) await clock.advance(250);
   expect(released).toEqual([["a", dueAt]]);
   expect(backlog.holds("a")).toBe(false);
   backlog.forget("a");

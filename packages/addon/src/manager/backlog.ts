@@ -3,7 +3,7 @@ import type { Clock } from "@spokewise/kube";
 
 /** Most clusters answer within this long, and then one write reports the lot. */
 const LEAST_MS = 1000;
-export const LONGEST_HOLD_MS = 60_000;
+export const LONGEST_HOLD_MS = 120_000;
 const LULL_MS = 250;
 
 /** Statuses that are about to change again. They wait for that, and in a rush also until the works have gone out. */

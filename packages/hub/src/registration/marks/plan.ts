@@ -55,7 +55,8 @@ export function planLabels(
     if (isDeleting(addon) || key.length - key.indexOf("/") - 1 > MAX_LABEL_NAME) continue;
     const status = findCondition(addon, ADDON_AVAILABLE)?.status ?? "Unknown";
     const createdAt = Date.parse(addon.metadata.creationTimestamp ?? "");
-    const lullAt = Math.min(lastWorkAt + LULL_MS, createdAt + RUSHED_REPORT_MS);
+    // The longer a rush has lasted, the less often each of its clusters is looked at again.
+    const lullAt = Math.min(lastWorkAt + Math.max(LULL_MS, (lastWorkAt - createdAt) / 2), createdAt + RUSHED_REPORT_MS);
     const waitMs = Math.max(createdAt + FIRST_REPORT_MS, lullAt) - now;
     if (status === "Unknown" && !current[key] && waitMs > 0)
       requeueAfterMs = Math.min(requeueAfterMs ?? waitMs, waitMs);
