@@ -29,7 +29,7 @@ function containerfileSettings() {
   };
 }
 
-/** Writes `pause.tar` and `spokewise.tar` into `folder`. */
+/** Writes `pause.tar`, `shell.tar` and `spokewise.tar` into `folder`. */
 export async function assembleImages(folder) {
   const layers = join(folder, "layers");
   mkdirSync(layers, { recursive: true });
@@ -62,6 +62,11 @@ export async function assembleImages(folder) {
   const inputs = ["package-lock.json", "scripts/image.js"].map((file) => readFileSync(join(root, file)));
   image("pause", { Entrypoint: ["/sleep", "infinity"] }, [
     await layer("sleep", undefined, (tree) => layOutProgram(tree, "/bin/sleep", "sleep")),
+  ]);
+  image("shell", { Env: ["PATH=/bin"], Entrypoint: ["/bin/sleep", "infinity"] }, [
+    await layer("shell", undefined, (tree) => {
+      for (const name of ["sh", "cat", "sleep", "stty"]) layOutProgram(tree, `/bin/${name}`, `bin/${name}`);
+    }),
   ]);
   image("spokewise", containerfileSettings(), [
     await layer("dependencies", sha256(Buffer.concat(inputs)) + process.version, (tree) => {

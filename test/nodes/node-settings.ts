@@ -1,6 +1,7 @@
 import { join } from "node:path";
 
 export const PRODUCT_IMAGE = "localhost/spokewise:test";
+export const SHELL_IMAGE = "localhost/shell:test";
 export const PAUSE_IMAGE = "localhost/pause:test";
 
 /** Cgroups, AppArmor and OOM scores belong to the machine, so all of that is switched off. */

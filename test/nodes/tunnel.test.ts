@@ -1,19 +1,17 @@
 // The tunnel as it is installed: its server, manager and agent are pods, and so is what kubectl reaches through it.
 import { execFile, spawn } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
-import { once } from "node:events";
 import { mkdtempSync } from "node:fs";
-import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
-import { splice } from "@spokewise/addon-tunnel/pipes";
-import { ManagedClusterAddOn, Namespace, Node, Pod, VALUES_ANNOTATION } from "@spokewise/api";
+import { ManagedClusterAddOn, Namespace, Pod, VALUES_ANNOTATION } from "@spokewise/api";
 import { KubeClient, loadKubeconfig } from "@spokewise/kube";
 import { eventually } from "@spokewise/sandbox/eventually";
 import { spokeIdentity, TunnelClient } from "spokewise/tunnel";
+import { startBalancer } from "./balancer.js";
 import { PRODUCT_IMAGE } from "./node-settings.js";
 import { startRealCluster } from "./real-cluster.js";
 
@@ -52,18 +50,6 @@ const explained = (steps) => async () => {
 };
 const step = (name, steps) => test(name, explained(steps), 240_000);
 
-/** Nothing is routed between the clusters' nodes, as behind NAT. Both reach this, which leads to the hub's node port. */
-async function startBalancer() {
-  const [{ status }] = await hub.client.list(Node);
-  const host = status.addresses.find(({ type }) => type === "InternalIP").address;
-  const { hostname } = new URL(hub.address);
-  balancer = createServer({ allowHalfOpen: true }, (near) =>
-    splice(near, connect({ host, port: NODE_PORT, allowHalfOpen: true })),
-  );
-  await once(balancer.listen(NODE_PORT, hostname), "listening");
-  return `https://${hostname}:${NODE_PORT}`;
-}
-
 async function install() {
   [hub, spoke] = await Promise.all(["hub", "spoke"].map(startRealCluster));
   const container = { name: "web", image: PRODUCT_IMAGE, command: ["node", "-e", WEB] };
@@ -73,7 +59,8 @@ async function install() {
   });
   const { stdout } = await spokewise(hub, "init", "--image", PRODUCT_IMAGE, "--hub", hub.address, ...WAIT);
   await spokewise(spoke, ...stdout.trim().split(" ").slice(1, -1), "edge");
-  const url = await startBalancer();
+  balancer = await startBalancer(hub, NODE_PORT);
+  const { url } = balancer;
   await Promise.all([
     spokewise(hub, "accept", "edge", ...WAIT),
     spokewise(hub, "tunnel", "install", "--image", PRODUCT_IMAGE, "--url", url, "--service-type=NodePort", ...WAIT),
@@ -105,7 +92,7 @@ async function install() {
 beforeAll(explained(install), 600_000);
 afterAll(() => {
   for (const child of children) child.kill("SIGKILL");
-  balancer?.close();
+  balancer?.server.close();
   return Promise.all([hub?.stop(), spoke?.stop()]);
 });
 

@@ -21,6 +21,8 @@ export {
   StatefulSet,
   SubjectAccessReview,
 } from "./core-kinds.js";
+export { isDnsLabel } from "./dns-name.js";
+export { parseDuration } from "./duration.js";
 export { messageOf, SpokewiseError } from "./error.js";
 export { specHash } from "./hash.js";
 export { defineKind, type Kind } from "./kind.js";
@@ -58,4 +60,5 @@ export {
   type UpdateStrategy,
 } from "./kinds/work.js";
 export type { LabelSelector } from "./label-selector.js";
+export { isDeleting } from "./object.js";
 export type { Condition, KubeObject, Manifest, ObjectMeta, ObjectRef } from "./object.js";

@@ -30,7 +30,8 @@ export function explain(error: unknown, files: readonly string[]): string {
   return place && !message.includes(place) ? `${message} (${place})` : message;
 }
 
-async function evaluate(file: string, onSource: (path: string) => void): Promise<unknown> {
+/** What a user's TypeScript or JavaScript file exports by default. */
+export async function evaluate(file: string, onSource: (path: string) => void = () => {}): Promise<unknown> {
   const filename = resolve(file);
   onSource(filename);
   const source = readTextFile(file, "addon file");

@@ -9,6 +9,7 @@ import { dashboardCommand } from "./commands/dashboard.js";
 import { detachCommand } from "./commands/detach.js";
 import { devCommand } from "./commands/dev.js";
 import { diffCommand } from "./commands/diff.js";
+import { envCommand } from "./commands/env.js";
 import { explainCommand } from "./commands/explain.js";
 import { getCommand } from "./commands/get.js";
 import { hubCommand } from "./commands/hub.js";
@@ -52,7 +53,7 @@ function program(): Command {
       catalogCommand(),
       signalCommand(),
     ],
-    "Reach a spoke:": [kubeconfigCommand(), tunnelCommand()],
+    "Reach a spoke:": [kubeconfigCommand(), tunnelCommand(), envCommand()],
     "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
     "Other:": [completionCommand()],
   };

@@ -22,6 +22,20 @@ export function durationOption(flags: string, description: string, preset: strin
 /** For a flag that may be repeated, or hold several values between commas. */
 export const collect = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",")];
 
+export const numberFrom =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+
+export const serviceTypeOption = (): Option =>
+  new Option("--service-type <type>", "how to expose it; by default as installed, or LoadBalancer").choices([
+    "LoadBalancer",
+    "NodePort",
+    "ClusterIP",
+  ]);
+
 export const withImageOptions = (command: Command): Command =>
   command
     .option("--image <name>", "image built from the Containerfile; by default the one installed")

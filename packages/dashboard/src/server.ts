@@ -25,6 +25,7 @@ import { actionRoutes } from "./routes/actions.js";
 import { assetRoutes } from "./routes/assets.js";
 import { catalogRoutes } from "./routes/catalog.js";
 import type { ApiContext } from "./routes/context.js";
+import { environmentRoutes } from "./routes/environments.js";
 import { eventRoutes } from "./routes/events.js";
 import { explanationRoutes } from "./routes/explanations.js";
 import { probeRoutes } from "./routes/probes.js";
@@ -86,7 +87,15 @@ async function addApi(app: FastifyInstance, context: ApiContext): Promise<void> 
   const routes = (api: FastifyInstance, _: unknown, done: () => void): void => {
     // Before a body is read, and for every route whether or not it asks who is calling.
     api.addHook("onRequest", async (request) => void (await context.callerOf(request)));
-    for (const add of [readingRoutes, explanationRoutes, rolloutRoutes, catalogRoutes, actionRoutes, eventRoutes])
+    for (const add of [
+      readingRoutes,
+      explanationRoutes,
+      rolloutRoutes,
+      catalogRoutes,
+      actionRoutes,
+      environmentRoutes,
+      eventRoutes,
+    ])
       add(api, context);
     done();
   };

@@ -3,6 +3,7 @@ import { refusal, token } from "./api.js";
 import { AddonPage } from "./pages/addon.js";
 import { AddonsPage } from "./pages/addons.js";
 import { ClusterPage } from "./pages/cluster.js";
+import { EnvironmentsPage } from "./pages/environments.js";
 import { InstallationPage } from "./pages/installation.js";
 import { MatrixPage } from "./pages/matrix.js";
 import { OverviewPage } from "./pages/overview.js";
@@ -24,6 +25,7 @@ const ROUTES: [RegExp, (first: string, second: string) => JSX.Element][] = [
   [/^\/addons\/?$/, () => <AddonsPage />],
   [/^\/addons\/([\w.-]+)$/, (name) => <AddonPage name={name} />],
   [/^\/works\/?$/, () => <WorksPage />],
+  [/^\/environments\/?$/, () => <EnvironmentsPage />],
 ];
 
 function pageAt(pathname: string): JSX.Element {

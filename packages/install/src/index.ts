@@ -1,5 +1,6 @@
 export * from "./accept.js";
 export * from "./detach.js";
+export * from "./environments.js";
 export { bootstrapKubeconfig } from "./hub-access.js";
 export * from "./init.js";
 export { planRevocation, planToken, type Invitation, type InvitationOptions } from "./invitation.js";

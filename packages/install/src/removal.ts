@@ -1,7 +1,7 @@
-import { describe, type KubeObject } from "@spokewise/api";
+import { ClusterManagementAddOn, describe, ManagedClusterAddOn, type KubeObject } from "@spokewise/api";
 import { ignoreNotFound, type DeleteOptions } from "@spokewise/kube";
-import { findLive, kindOf } from "./ownership.js";
-import { waitFor, type Session } from "./session.js";
+import { findLive, kindOf, stubOf } from "./ownership.js";
+import { waitFor, type Plan, type Session } from "./session.js";
 import { sample } from "./wording.js";
 
 /** The metadata of a resource's objects, in whichever version is served. None if the resource is not. */
@@ -35,4 +35,21 @@ export function waitUntilGone(session: Session, goal: string, objects: readonly 
     left = (await findLive(session, left)).filter((object) => object !== undefined);
     return left.length > 0 ? `${sample(left.map(describe))} remaining` : undefined;
   });
+}
+
+/** Plans to take an addon off every cluster while its manager still runs. It gives the number of those clusters. */
+export async function planDisabling(session: Session, addon: string): Promise<Plan<number>> {
+  const named = async ({ group, plural }: { group: string; plural: string }): Promise<KubeObject[]> =>
+    (await listResource(session, { group, resource: plural })).filter(({ metadata }) => metadata.name === addon);
+  const [definitions, addons] = await Promise.all([named(ClusterManagementAddOn), named(ManagedClusterAddOn)]);
+  return {
+    objects: [...definitions, ...addons].map(stubOf),
+    async run() {
+      // The definition goes first, or its placements would enable the addon again. The manager sees the addons out.
+      await deleteAll(session, definitions);
+      await deleteAll(session, addons);
+      await waitUntilGone(session, "the addon to be removed", [...definitions, ...addons]);
+      return addons.length;
+    },
+  };
 }

@@ -1,18 +1,9 @@
 import { infoOf, readTunnelUrl } from "@spokewise/addon-tunnel/info";
 import { ADDON_NAME, INFO, SERVER } from "@spokewise/addon-tunnel/names";
-import {
-  ClusterManagementAddOn,
-  ConfigMap,
-  Deployment,
-  ManagedClusterAddOn,
-  Service,
-  SpokewiseError,
-  type KubeObject,
-  type ObjectRef,
-} from "@spokewise/api";
+import { ConfigMap, Deployment, Service, SpokewiseError, type ObjectRef } from "@spokewise/api";
 import { tunnelManifests, type TunnelInstallation } from "./manifests/tunnel.js";
 import { findLive, isOurs, planApply, stubOf } from "./ownership.js";
-import { deleteAll, listResource, waitUntilGone } from "./removal.js";
+import { deleteAll, planDisabling, waitUntilGone } from "./removal.js";
 import { requireAnyHub } from "./require-hub.js";
 import { chooseImage, rolloutObstacle } from "./rollout.js";
 import { waitFor, type Plan, type Session } from "./session.js";
@@ -66,19 +57,14 @@ export async function planTunnelUninstall(session: Session): Promise<Plan> {
     session.report(`No tunnel is installed on ${session.client.config.server}, so there is nothing to remove.`);
     return { objects: [], run: () => Promise.resolve() };
   }
-  const named = async ({ group, plural }: { group: string; plural: string }): Promise<KubeObject[]> =>
-    (await listResource(session, { group, resource: plural })).filter(({ metadata }) => metadata.name === ADDON_NAME);
-  const [definitions, addons] = await Promise.all([named(ClusterManagementAddOn), named(ManagedClusterAddOn)]);
+  const removal = await planDisabling(session, ADDON_NAME);
   return {
-    objects: [...definitions, ...addons, ...ours].map(stubOf),
+    objects: [...removal.objects, ...ours.map(stubOf)],
     async run() {
-      // The definition goes first, or its placements would enable the addon again. The manager sees the addons out.
-      await deleteAll(session, definitions);
-      await deleteAll(session, addons);
-      await waitUntilGone(session, "the addon to be removed", [...definitions, ...addons]);
+      const clusters = await removal.run();
       await deleteAll(session, ours);
       if (session.wait) await waitUntilGone(session, "the tunnel to be removed", ours);
-      session.report(`Uninstalled the tunnel, and disabled it on ${count(addons.length, "cluster")}.`);
+      session.report(`Uninstalled the tunnel, and disabled it on ${count(clusters, "cluster")}.`);
     },
   };
 }

@@ -1,25 +1,14 @@
-import { Command, InvalidArgumentError, Option } from "commander";
-import { carryOut, withCommonOptions, withImageOptions } from "../install-command.js";
+import { Command } from "commander";
+import { carryOut, numberFrom, serviceTypeOption, withCommonOptions, withImageOptions } from "../install-command.js";
 import { COMMON_SETTINGS, LEADER_ELECTION, serviceCommand } from "../service-command.js";
 import type { ForwardFlags } from "../tunnel/reach.js";
 import { withCallerOptions } from "./kubeconfig.js";
-
-const numberFrom = (least: number, most: number) => (text: string) => {
-  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-  throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-};
 
 function installCommand(): Command {
   const command = new Command("install")
     .description("Install or upgrade the tunnel on a hub")
     .option("--url <url>", "where spokes and users reach its server, as https://HOST:PORT; by default as installed")
-    .addOption(
-      new Option("--service-type <type>", "how to expose it; by default as installed, or LoadBalancer").choices([
-        "LoadBalancer",
-        "NodePort",
-        "ClusterIP",
-      ]),
-    )
+    .addOption(serviceTypeOption())
     .option("--replicas <n>", "how many servers to run; by default as installed, or 2", numberFrom(1, 9));
   withCommonOptions(withImageOptions(command), "its pods on the hub are ready");
   return command.action((flags: { imagePullSecret?: string[] }) =>

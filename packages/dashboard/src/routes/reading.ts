@@ -17,13 +17,13 @@ const paging = {
   offset: Type.Optional(Type.Integer({ minimum: 0 })),
   limit: Type.Optional(Type.Integer({ minimum: 1, maximum: LIMITS.pageSize, default: 100 })),
 };
-const clusterQuery = Type.Object(paging, closed);
+export const clusterQuery = Type.Object(paging, closed);
 const rowQuery = Type.Object(
   { ...paging, cluster: Type.Optional(objectName), addon: Type.Optional(objectName) },
   closed,
 );
 
-const pageOf = (item: TSchema, more: object = {}): object =>
+export const pageOf = (item: TSchema, more: object = {}): object =>
   answers(
     Type.Object({
       items: Type.Array(item),

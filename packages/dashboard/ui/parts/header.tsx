@@ -6,7 +6,13 @@ import logo from "../logo.svg";
 import { useResource } from "../resource.js";
 import { useStore } from "../store.js";
 
-const SECTIONS = { "/": "Overview", "/clusters": "Clusters", "/addons": "Addons", "/works": "Works" };
+const SECTIONS = {
+  "/": "Overview",
+  "/clusters": "Clusters",
+  "/addons": "Addons",
+  "/works": "Works",
+  "/environments": "Environments",
+};
 
 function ThemeChoice(): JSX.Element {
   const [theme, setTheme] = useState(localStorage.getItem("spokewise-theme") ?? "auto");

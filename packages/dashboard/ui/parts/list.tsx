@@ -3,7 +3,7 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { STATES } from "@spokewise/fleet/model/states";
 import type { Listing } from "../api.js";
-import { useResource } from "../resource.js";
+import { useResource, type Refresh } from "../resource.js";
 import { setQuery, useAddress } from "../router.js";
 import { Empty, Loaded } from "./page.js";
 import { number, StateIcon } from "./state.js";
@@ -63,6 +63,7 @@ interface ListProps<L> {
   fixed?: Record<string, string>;
   /** Further filters that the address may hold. */
   filters?: string[];
+  refresh?: Refresh;
   /** What to say when there is nothing at all. */
   empty: ComponentChildren;
   children: (listing: L) => ComponentChildren;
@@ -73,6 +74,7 @@ export function List<L extends Listing<unknown>>({
   noun,
   fixed,
   filters = [],
+  refresh,
   empty,
   children,
 }: ListProps<L>): JSX.Element {
@@ -87,7 +89,7 @@ export function List<L extends Listing<unknown>>({
     offset: String((page - 1) * PAGE_SIZE),
     limit: String(PAGE_SIZE),
   });
-  const listing = useResource<L>(`${route}?${query}`);
+  const listing = useResource<L>(`${route}?${query}`, refresh);
   const state = searchParams.get("state");
   const clear = (
     <button onClick={() => setQuery(Object.fromEntries(chosen.map(([name]) => [name, undefined])))}>

@@ -13,7 +13,7 @@ const standing = {
   summary: text("Why it is in that state; for `waiting`, what it waits for."),
   lastReport: Type.Optional(time("For `offline`: when the cluster was last heard from.")),
 };
-const row = { name: Type.String(), ...standing, labels: textMap, createdAt: time("When it was created.") };
+export const row = { name: Type.String(), ...standing, labels: textMap, createdAt: time("When it was created.") };
 const cluster = text("The managed cluster.");
 
 export const clusterRow = Type.Object({ ...row, version: Type.Optional(text("Its Kubernetes version.")) });

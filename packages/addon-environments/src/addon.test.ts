@@ -1,0 +1,32 @@
+import { expect, test } from "@jest/globals";
+import { ClusterRole, Deployment } from "@spokewise/api";
+import { render } from "spokewise/testing";
+import { environmentsAddon } from "./addon.js";
+import { readDrivers } from "./agent/agent.js";
+import { AGENT } from "./names.js";
+
+const addon = environmentsAddon("example.test/spokewise:1");
+
+test("values reach the agent's flags", async () => {
+  const { get } = await render(addon, { values: { concurrency: 3, drivers: ["/drivers/lab.ts"] } });
+  const [{ args }] = get(Deployment).spec.template.spec.containers;
+  expect(args).toEqual(["env", "agent", "--listen=:8080", "--concurrency=3", "--driver=/drivers/lab.ts"]);
+});
+
+test("the agent can read no Secret, and enter no pod", async () => {
+  const { rules } = (await render(addon)).get(ClusterRole, AGENT);
+  const verbsOn = (resource) =>
+    rules.filter(({ resources }) => resources.includes(resource)).flatMap(({ verbs }) => verbs);
+  expect(["secrets", "pods/exec", "*"].map(verbsOn)).toEqual([["create"], [], []]);
+});
+
+const methods = { check() {}, deploy() {}, destroy() {} };
+
+test.each([
+  [undefined, /lacks check, deploy, destroy/],
+  [{ ...methods, name: "lab", destroy: true }, /lacks destroy/],
+  [methods, /a `name`/],
+  [{ ...methods, name: "namespace" }, /is taken/],
+])("a driver file that exports %j is refused", (exported, message) => {
+  expect(() => readDrivers([["lab.ts", exported]])).toThrow(message);
+});

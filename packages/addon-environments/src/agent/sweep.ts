@@ -1,0 +1,43 @@
+// Destroys what the hub let go of while no agent ran here, as when the addon was disabled for a time.
+import { filter, mergeMap, startWith } from "rxjs";
+import type { Controller } from "@spokewise/kube/public";
+import type { EnvironmentRef } from "../driver.js";
+import { EnvironmentAssignment } from "../kinds.js";
+import { STEP_LIMIT_MS } from "./lifecycle.js";
+import { callDriver, type Workplace } from "./workplace.js";
+
+export function sweepController(workplace: Workplace): Controller {
+  const { hub, assignments, drivers } = workplace;
+
+  async function isWanted({ name, uid }: EnvironmentRef, signal: AbortSignal): Promise<boolean> {
+    const ref = { namespace: hub.clusterName, name };
+    if (assignments.get(ref)?.spec.uid === uid) return true;
+    return (await hub.client.find(EnvironmentAssignment, ref, { signal }))?.spec.uid === uid;
+  }
+
+  return {
+    name: "environment-sweep",
+    keys$: assignments.changes$.pipe(
+      filter(({ type }) => type === "deleted"),
+      startWith(undefined),
+      mergeMap(() => drivers.map(({ name }) => name)),
+    ),
+    backoff: { firstMs: 1000, maxMs: 300_000 },
+    async reconcile(driverName, { signal }) {
+      const driver = drivers.find(({ name }) => name === driverName);
+      if (!driver?.list) return;
+      const limits = { signal, limitMs: STEP_LIMIT_MS };
+      let retry = false;
+      for (const found of (await callDriver(workplace, limits, async (context) => driver.list?.(context))) ?? []) {
+        try {
+          if (await isWanted(found, signal)) continue;
+          await callDriver(workplace, limits, (context) => driver.destroy(found, context));
+        } catch (err) {
+          hub.logger.warn({ err, environment: found.name }, "cannot remove what an environment has left; retrying");
+          retry = true;
+        }
+      }
+      return { retry };
+    },
+  };
+}

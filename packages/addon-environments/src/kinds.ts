@@ -1,0 +1,37 @@
+import type { Static } from "typebox";
+import { defineKind, parseDuration, type Kind, type KubeObject } from "@spokewise/api/public";
+import type { environment, environmentAssignment, environmentTemplate, node } from "./schemas.js";
+
+const apiVersion = "spokewise.io/v1alpha1";
+
+export type Environment = KubeObject & Static<typeof environment>;
+export const Environment: Kind<Environment> = defineKind({
+  apiVersion,
+  kind: "Environment",
+  plural: "environments",
+  namespaced: false,
+});
+
+export type EnvironmentTemplate = KubeObject & Static<typeof environmentTemplate>;
+export const EnvironmentTemplate: Kind<EnvironmentTemplate> = defineKind({
+  apiVersion,
+  kind: "EnvironmentTemplate",
+  plural: "environmenttemplates",
+  namespaced: false,
+});
+
+/** It lies in its cluster's namespace, so no cluster sees another's environments, or anyone's keys. */
+export type EnvironmentAssignment = KubeObject & Static<typeof environmentAssignment>;
+export const EnvironmentAssignment: Kind<EnvironmentAssignment> = defineKind({
+  apiVersion,
+  kind: "EnvironmentAssignment",
+  plural: "environmentassignments",
+  namespaced: true,
+});
+
+/** A machine of an environment, as its driver sees it. */
+export type EnvironmentNode = Static<typeof node>;
+
+/** In milliseconds since the epoch. */
+export const expiryOf = ({ metadata, spec }: Environment): number =>
+  Date.parse(metadata.creationTimestamp ?? "") + (parseDuration(spec.lifetime) ?? NaN);

@@ -1,0 +1,115 @@
+// The three processes behind environments. Like a command's file, this loads nothing until one of them runs.
+import type { Command } from "commander";
+import { COMMON_SETTINGS, LEADER_ELECTION, serviceCommand } from "../service-command.js";
+
+const userAgent = "spokewise-environments";
+
+export const gatewayCommand = (): Command =>
+  serviceCommand({
+    name: "gateway",
+    description: "Run the SSH gateway",
+    settings: {
+      serve: { type: "address", default: ":2222", description: "serve SSH here" },
+      "idle-timeout": {
+        type: "duration",
+        default: "20m",
+        description: "close a connection that has had no input or output for this long",
+      },
+      "tunnel-url": {
+        type: "text",
+        placeholder: "url",
+        description: "another way to the tunnel's server than its published address",
+      },
+    },
+    async components({ serve: listen, "idle-timeout": idleMs, "tunnel-url": url }, { connection }) {
+      const [{ runGateway }, { TunnelClient }, { withRuntime }] = await Promise.all([
+        import("@spokewise/addon-environments/gateway/server"),
+        import("@spokewise/addon-tunnel"),
+        import("@spokewise/kube"),
+      ]);
+      return [
+        {
+          name: "ssh-gateway",
+          run: ({ signal, ready: onReady, ...context }) =>
+            withRuntime(connection, { ...context, userAgent }, (hub) =>
+              runGateway(hub, {
+                listen,
+                tunnel: new TunnelClient(hub.client, { url }),
+                limits: { idleMs },
+                signal,
+                onReady,
+              }),
+            ),
+        },
+      ];
+    },
+  });
+
+export const managerCommand = (): Command =>
+  serviceCommand({
+    name: "manager",
+    description: "Run the scheduler of environments, and the manager that delivers their agent",
+    settings: {
+      "agent-image": { type: "text", placeholder: "name", required: true, description: "image of the spokes' agents" },
+      "leader-election": LEADER_ELECTION,
+    },
+    async components({ "agent-image": image, "leader-election": leaderElection }, { connection }) {
+      const [{ environmentsAddon }, { runEnvironmentScheduler }, { managerComponent }, { withRuntime }] =
+        await Promise.all([
+          import("@spokewise/addon-environments/addon"),
+          import("@spokewise/addon-environments/hub/controller"),
+          import("@spokewise/addon"),
+          import("@spokewise/kube"),
+        ]);
+      return [
+        managerComponent({ connection, addons: [environmentsAddon(image)], leaderElection }),
+        {
+          name: "environment-scheduler",
+          run: ({ signal, ready: onReady, ...context }) =>
+            withRuntime(connection, { ...context, userAgent }, (hub) =>
+              runEnvironmentScheduler(hub, { leaderElection, signal, onReady }),
+            ),
+        },
+      ];
+    },
+  });
+
+export const agentCommand = (): Command =>
+  serviceCommand({
+    name: "agent",
+    description: "Run a spoke's agent, which deploys and destroys its environments",
+    settings: {
+      "hub-kubeconfig": { type: "path", description: "the addon's credentials, if they are not mounted in a pod" },
+      driver: {
+        type: "list",
+        placeholder: "file",
+        description: "TypeScript or JavaScript that exports a driver of your own",
+      },
+      concurrency: { type: "count", default: 8, description: "how many environments to deploy or destroy at once" },
+      namespace: { type: "text", placeholder: "name", description: "where the addon's Lease is; by default the pod's" },
+      kubeconfig: COMMON_SETTINGS.kubeconfig,
+      context: COMMON_SETTINGS.context,
+    },
+    async components({
+      "hub-kubeconfig": hubKubeconfig,
+      driver: files = [],
+      concurrency,
+      namespace,
+      kubeconfig,
+      context,
+    }) {
+      const { readDrivers, runEnvironmentAgent } = await import("@spokewise/addon-environments/agent/agent");
+      const load = async (file: string): Promise<[string, unknown]> => [
+        file,
+        await (await import("../addon-file.js")).evaluate(file),
+      ];
+      const drivers = readDrivers(await Promise.all(files.map(load)));
+      const options = { hubKubeconfig, kubeconfig, context, namespace, concurrency, drivers };
+      return [
+        {
+          name: "environment-agent",
+          run: ({ ready: onReady, ...surroundings }) => runEnvironmentAgent({ ...options, ...surroundings, onReady }),
+        },
+      ];
+    },
+  });
