@@ -1,4 +1,4 @@
-# The first process of one node, in a folder that holds its settings. Usage: node.sh NAME ADDRESS
+# The first process of one node, in a folder that holds its settings. Usage: node.sh NAME [ADDRESS]
 set -eu
 
 hostname "$1"
@@ -16,6 +16,9 @@ containerd --config containerd.toml >containerd.log 2>&1 &
 containerd=$!
 until [ -S /run/containerd/containerd.sock ]; do kill -0 "$containerd" && sleep 0.1 || exit 1; done
 for image in "$NODES_CACHE"/images/*.tar; do ctr --namespace k8s.io images import --snapshotter native "$image"; done
+
+# Without an address it stays a machine with a container runtime, which a test can join.
+if [ $# -eq 1 ]; then touch booted && wait && exit; fi
 
 kube-proxy --config kube-proxy.json >kube-proxy.log 2>&1 &
 kubelet --config kubelet.json --kubeconfig kubelet.kubeconfig --node-ip "$2" --cert-dir /var/lib/kubelet/pki

@@ -25,18 +25,24 @@ export interface RealCluster extends ConnectedCluster {
 const run = promisify(execFile);
 const ip = (line: string): Promise<unknown> => run("ip", line.split(" "));
 
-const NODE_SCRIPT = fileURLToPath(new URL("node.sh", import.meta.url));
-const CONTROLLERS = ["node-lifecycle", "endpoints", "endpointslice", "disruption"];
+export const NODE_SCRIPT = fileURLToPath(new URL("node.sh", import.meta.url));
+const CONTROLLERS = [
+  "node-lifecycle",
+  "endpoints",
+  "endpointslice",
+  "disruption",
+  "certificatesigningrequest-approving",
+];
 let clusters = 0;
 
-function requireSandbox(): void {
+export function requireSandbox(): void {
   const [inside, outside] = readFileSync("/proc/self/uid_map", "utf8").trim().split(/\s+/);
   if (process.env.NODES_CACHE && inside === "0" && outside !== "0") return;
   throw new Error("A real node would change this machine's settings. Run these tests with `npm run test:nodes`.");
 }
 
 /** Gives a node a network of its own, with a cable to ours and a route to its pods. */
-async function connect(node: string, index: number) {
+export async function connect(node: string, index: number) {
   const [gateway, address, pods] = [`10.200.${index}.1`, `10.200.${index}.2`, `10.201.${index}.0/24`];
   await ip(`netns add ${node}`);
   await ip(`link add node${index} type veth peer name eth0 netns ${node}`);

@@ -5,10 +5,12 @@ import type { LabelRequirement, LabelSelector } from "./label-selector.js";
 const WORD = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
 const TOKEN = /==|!=|[=!(),]|[^\s=!(),]+/g;
 
-function isKey(key: string): boolean {
+export function isLabelKey(key: string): boolean {
   const slash = key.lastIndexOf("/");
   return WORD.test(key.slice(slash + 1)) && (slash < 0 || isDnsSubdomain(key.slice(0, slash)));
 }
+
+export const isLabelValue = (value: string): boolean => value === "" || WORD.test(value);
 
 function requirementOf([key = "", sign, ...rest]: readonly string[]): LabelRequirement | undefined {
   if (key === "!") return sign && rest.length === 0 ? { key: sign, operator: "DoesNotExist" } : undefined;
@@ -31,8 +33,7 @@ export function parseSelector(text: string): LabelSelector {
   }
   const matchExpressions = terms.map((term) => {
     const found = requirementOf(term);
-    if (found && isKey(found.key) && (found.values ?? []).every((value) => value === "" || WORD.test(value)))
-      return found;
+    if (found && isLabelKey(found.key) && (found.values ?? []).every(isLabelValue)) return found;
     const problem =
       term.length > 0
         ? `${JSON.stringify(term.join(" ").slice(0, 100))} is not a valid requirement`

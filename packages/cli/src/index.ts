@@ -18,6 +18,7 @@ import { joinCommand } from "./commands/join.js";
 import { kubeconfigCommand } from "./commands/kubeconfig.js";
 import { managerCommand } from "./commands/manager.js";
 import { newCommand } from "./commands/new.js";
+import { nodeCommand } from "./commands/node.js";
 import { renderCommand } from "./commands/render.js";
 import { rolloutCommand } from "./commands/rollout.js";
 import { signalCommand } from "./commands/signal.js";
@@ -39,6 +40,7 @@ function program(): Command {
       joinCommand(),
       acceptCommand(),
       tokenCommand(),
+      nodeCommand(),
       detachCommand(),
       uninstallCommand(),
     ],

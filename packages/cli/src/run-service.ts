@@ -4,21 +4,17 @@ import {
   onAbort,
   Supervisor,
   writeStateFile,
+  type Component,
   type ListenAddress,
   type Metrics,
   type ResolvedSettings,
   type Settings,
 } from "@spokewise/kube";
 import { resolveSettings } from "@spokewise/kube/settings/resolve";
-import { COMMON_SETTINGS, type Service } from "./service-command.js";
+import { COMMON_SETTINGS, type Invocation, type Service } from "./service-command.js";
 import { stopSignal } from "./signals.js";
 
-interface Invocation {
-  flags: Record<string, unknown>;
-  file?: string;
-  printOnly?: boolean;
-  args: string[];
-}
+type RunSettings = Pick<ResolvedSettings<typeof COMMON_SETTINGS>, "listen" | "log-level" | "watch-timeout">;
 
 async function listen(
   address: ListenAddress,
@@ -33,7 +29,7 @@ async function listen(
   return { metrics: prometheusMetrics(registry), close: await serveProbes({ ...address, registry, unready }) };
 }
 
-/** Resolves a service's settings, then supervises its components until a signal or a terminal error. */
+/** Resolves a service's settings, then supervises its components. */
 export async function runService<S extends Settings>(
   service: Service<S>,
   { flags, file, printOnly, args }: Invocation,
@@ -43,9 +39,12 @@ export async function runService<S extends Settings>(
 
   const common = settings.values as ResolvedSettings<typeof COMMON_SETTINGS>;
   if (common["state-dir"]) await writeStateFile(common["state-dir"], `${service.name}.yaml`, settings.print());
-  const logger = createLogger(common["log-level"]);
-  const components = await service.components(settings.values, { connection: loadKubeconfig(common), args });
+  await supervise(await service.components(settings.values, { connection: loadKubeconfig(common), args }), common);
+}
 
+/** Keeps components running until a signal or a terminal error. */
+export async function supervise(components: Component[], common: RunSettings): Promise<void> {
+  const logger = createLogger(common["log-level"]);
   let unready = (): string[] => components.map(({ name }) => name);
   const probes = common.listen && (await listen(common.listen, () => unready()));
   const watchSeconds = common["watch-timeout"] / 1000;

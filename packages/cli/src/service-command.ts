@@ -75,10 +75,18 @@ function optionsOf(name: string, setting: Setting): Option[] {
   ];
 }
 
-export function serviceCommand<const S extends Settings>(service: Service<S>): Command {
-  const command = new Command(service.name).description(service.description);
+/** What the command line says about a command's settings. */
+export interface Invocation {
+  flags: Record<string, unknown>;
+  file?: string;
+  printOnly?: boolean;
+  args: string[];
+}
+
+/** Gives a command a flag for each setting, `--config` and `--print-config`. */
+export function withSettings(command: Command, settings: Settings, run: (given: Invocation) => Promise<void>): Command {
   const names = new Map<string, string>();
-  for (const [name, setting] of Object.entries({ ...service.settings, ...COMMON_SETTINGS })) {
+  for (const [name, setting] of Object.entries(settings)) {
     for (const option of optionsOf(name, setting)) {
       command.addOption(option);
       names.set(name, option.attributeName());
@@ -94,10 +102,17 @@ export function serviceCommand<const S extends Settings>(service: Service<S>): C
       "\nEach setting is taken from its flag, else from a variable such as SPOKEWISE_LOG_LEVEL, else from the --config file.",
     )
     .action(async () => {
-      if (await service.instead?.(command)) return;
       const given = command.opts<{ config?: string; printConfig?: boolean; [attribute: string]: unknown }>();
       const flags = Object.fromEntries([...names].map(([name, attribute]) => [name, given[attribute]]));
-      const { runService } = await import("./run-service.js");
-      await runService(service, { flags, file: given.config, printOnly: given.printConfig, args: command.args });
+      await run({ flags, file: given.config, printOnly: given.printConfig, args: command.args });
     });
+}
+
+export function serviceCommand<const S extends Settings>(service: Service<S>): Command {
+  const command = new Command(service.name).description(service.description);
+  return withSettings(command, { ...service.settings, ...COMMON_SETTINGS }, async (given) => {
+    if (await service.instead?.(command)) return;
+    const { runService } = await import("./run-service.js");
+    await runService(service, given);
+  });
 }

@@ -11,7 +11,7 @@ function certificatesOf(bundle: string): X509Certificate[] {
   } catch {
     // OpenSSL's words would not help more than those below.
   }
-  const message = "The hub's CA is not a certificate in PEM. Check --ca-file, or copy all of --ca-data again.";
+  const message = "The CA is not a certificate in PEM. Check --ca-file, or copy all of --ca-data again.";
   throw new SpokewiseError("CA_INVALID", message);
 }
 
@@ -40,7 +40,7 @@ export function pinnedCertificates(bundle: string, pins: readonly string[]): str
   if (pinned.length > 0) return pinned.map(String).join("");
   throw new SpokewiseError(
     "CA_PIN_MISMATCH",
-    `The hub's CA has the pin ${pinsOf(bundle).join(", ")}, not ${pins.join(", ")}. The token was not sent. ` +
-      "Check --hub and --ca-pin against the join command: if they are right, something else answers at that address.",
+    `The server's CA has the pin ${pinsOf(bundle).join(", ")}, not ${pins.join(", ")}. The token was not sent. ` +
+      "Check the address and --ca-pin against the join command: if they are right, something else answers at that address.",
   );
 }

@@ -6,13 +6,17 @@ import { offeredCa } from "./cluster-info.js";
 import { readHubAddress } from "./hub-address.js";
 import { NEW_TOKEN, readJoinToken } from "./join-token.js";
 
-export interface HubAccessOptions {
-  hub: string;
-  token: string;
+/** The ways of saying which CA to trust. */
+export interface TrustOptions {
   caPins?: readonly string[];
   /** The CA as PEM in base64. */
   caData?: string;
   caFile?: string;
+}
+
+export interface HubAccessOptions extends TrustOptions {
+  hub: string;
+  token: string;
   proxyUrl?: string;
   allowLoopback?: boolean;
 }
@@ -41,15 +45,22 @@ function readProxy(url: string | undefined): string | undefined {
   throw new SpokewiseError("PROXY_INVALID", "--proxy-url must start with http://, https:// or socks5://.");
 }
 
+export function givenCa({ caData, caFile }: TrustOptions): string | undefined {
+  if (caFile !== undefined) return readTextFile(caFile, "CA certificate");
+  return caData === undefined ? undefined : Buffer.from(caData, "base64").toString();
+}
+
+/** The certificates to trust. The server is asked for them only if there is a pin and nothing else. */
+export async function resolveCa(server: string, options: TrustOptions, proxyUrl?: string): Promise<string | undefined> {
+  const [pins, given] = [readPins(options.caPins ?? []), givenCa(options)];
+  if (pins.length > 0) return pinnedCertificates(given ?? (await fetchCa(server, proxyUrl)), pins);
+  return given === undefined ? undefined : certificatesOnly(given);
+}
+
 export async function resolveHubAccess(options: HubAccessOptions, now: number): Promise<HubAccess> {
-  const { caData, caFile } = options;
   const [server, proxyUrl] = [readHubAddress(options.hub, options), readProxy(options.proxyUrl)];
-  const [token, pins] = [readJoinToken(options.token, now), readPins(options.caPins ?? [])];
-  const inline = caData === undefined ? undefined : Buffer.from(caData, "base64").toString();
-  const given = caFile === undefined ? inline : readTextFile(caFile, "CA certificate");
-  const unpinned = (): string | undefined => (given === undefined ? undefined : certificatesOnly(given));
-  const ca = pins.length > 0 ? pinnedCertificates(given ?? (await fetchCa(server, proxyUrl)), pins) : unpinned();
-  return { server, token, ca, proxyUrl };
+  const token = readJoinToken(options.token, now);
+  return { server, token, ca: await resolveCa(server, options, proxyUrl), proxyUrl };
 }
 
 /** Lends a client that talks to the hub as the token's holder. */
@@ -75,6 +86,14 @@ export async function checkHub(hub: KubeClient, name: string): Promise<ManagedCl
   throw new SpokewiseError("HUB_NOT_INSTALLED", message);
 }
 
+/** What to tell the user, if a request failed because the server's certificate did not pass. */
+export function distrustOf(error: unknown, server: string): string | undefined {
+  const { cause } = error as Error;
+  if (!/CERT|SIGNATURE/.test(codeOf(cause) ?? "")) return undefined;
+  const remedy = "Use an address that its certificate names, and the --ca-pin of the join command.";
+  return `Cannot trust ${server}: ${messageOf(cause)}. The token was not sent. ${remedy}`;
+}
+
 function explain(error: unknown, server: string): SpokewiseError {
   const fail = (code: string, message: string): SpokewiseError => new SpokewiseError(code, message, { cause: error });
   if (statusOf(error) === 401) {
@@ -84,11 +103,8 @@ function explain(error: unknown, server: string): SpokewiseError {
     );
   }
   if (statusOf(error) === 403) return fail("TOKEN_REFUSED", `The token has no right to join ${server}. ${NEW_TOKEN}`);
-  const { cause } = error as Error;
-  if (/CERT|SIGNATURE/.test(codeOf(cause) ?? "")) {
-    const remedy = "Use an address that its certificate names, and the --ca-pin of the join command.";
-    return fail("HUB_UNTRUSTED", `Cannot trust ${server}: ${messageOf(cause)}. The token was not sent. ${remedy}`);
-  }
+  const distrust = distrustOf(error, server);
+  if (distrust) return fail("HUB_UNTRUSTED", distrust);
   return fail(
     "HUB_UNREACHABLE",
     `${messageOf(error)} If only the spoke's pods can reach the hub, pass --skip-hub-check.`,

@@ -14,15 +14,21 @@ export function isLoopback(address: string): boolean {
   return OWN_MACHINE.check(host, isIP(host) === 6 ? "ipv6" : "ipv4");
 }
 
-/** The URL by which agents reach the hub's API server. */
-export function readHubAddress(text: string, { allowLoopback = false }: { allowLoopback?: boolean }): string {
+/** The URL of an API server. Errors call it `subject`, and ask for it as `flag`. */
+export function readServerAddress(text: string, subject: "hub" | "cluster", flag: string): string {
   const address = withScheme(text.trim()).replace(/\/+$/, "");
   const url = URL.canParse(address) ? new URL(address) : undefined;
   // The address is not quoted: it may hold a password, or be a token in the wrong place.
   if (url?.protocol !== "https:" || url.username || url.password || url.search || url.hash) {
-    const message = "The hub's address must be the HTTPS URL of its API server. Give it as --hub https://HOST:PORT.";
-    throw new SpokewiseError("HUB_ADDRESS_INVALID", message);
+    const message = `The ${subject}'s address must be the HTTPS URL of its API server. Give it as ${flag} https://HOST:PORT.`;
+    throw new SpokewiseError(`${subject.toUpperCase()}_ADDRESS_INVALID`, message);
   }
+  return address;
+}
+
+/** The URL by which agents reach the hub's API server. */
+export function readHubAddress(text: string, { allowLoopback = false }: { allowLoopback?: boolean }): string {
+  const address = readServerAddress(text, "hub", "--hub");
   if (isLoopback(address) && !allowLoopback) {
     throw new SpokewiseError(
       "HUB_ADDRESS_LOOPBACK",

@@ -35,24 +35,23 @@ const SHORTEST_TTL_MS = 600_000;
 /** Tokens are bound to this empty Secret, so deleting it revokes them. */
 const ANCHOR = installed(Secret, JOINER, {});
 
-async function chooseAddress({ client }: Session, options: InvitationOptions): Promise<string> {
+/** The address at which other machines are likely to reach the session's cluster. */
+export async function outsideAddress({ client }: Session, allowLoopback = false): Promise<string> {
   const { server } = client.config;
-  if (options.hub !== undefined || options.allowLoopback || !isLoopback(server)) {
-    return readHubAddress(options.hub ?? server, options);
-  }
+  if (allowLoopback || !isLoopback(server)) return server;
   // A kubeconfig of kind's names a forwarded port, and cluster-info the address that other clusters use.
   const published = await readClusterInfo(client).catch(() => undefined);
-  return readHubAddress(published?.server ?? server, options);
+  return published?.server ?? server;
 }
 
-async function chooseCa({ client }: Session, { caFile }: InvitationOptions): Promise<string | undefined> {
+export async function chooseCa({ client }: Session, { caFile }: { caFile?: string }): Promise<string | undefined> {
   if (caFile !== undefined) return readTextFile(caFile, "CA certificate");
   const { ca, insecureSkipTlsVerify } = client.config;
   if (ca || !insecureSkipTlsVerify) return readPem(ca, "CA certificate");
   return (await client.get(ConfigMap, { namespace: "kube-system", name: "kube-root-ca.crt" })).data?.["ca.crt"];
 }
 
-async function offersCa(server: string, pins: readonly string[]): Promise<boolean> {
+export async function offersCa(server: string, pins: readonly string[]): Promise<boolean> {
   const offered = await offeredCa({ server })
     .then((ca) => (ca ? pinsOf(ca) : []))
     .catch((): string[] => []);
@@ -68,7 +67,8 @@ export async function planInvitation(session: Session, options: InvitationOption
       "Kubernetes issues no token for less than 10 minutes. Pass --ttl 10m or more.",
     );
   }
-  const [hub, ca] = [await chooseAddress(session, options), await chooseCa(session, options)];
+  const hub = readHubAddress(options.hub ?? (await outsideAddress(session, options.allowLoopback)), options);
+  const ca = await chooseCa(session, options);
   const caPins = ca === undefined ? [] : pinsOf(ca);
   const requestFor = (uid?: string): Manifest => ({
     apiVersion: "authentication.k8s.io/v1",

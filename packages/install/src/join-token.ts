@@ -1,6 +1,6 @@
 import { isRecord, SpokewiseError, timestamp } from "@spokewise/api";
 
-const BOOTSTRAP_TOKEN = /^[a-z0-9]{6}\.[a-z0-9]{16}$/;
+export const BOOTSTRAP_TOKEN = /^[a-z0-9]{6}\.[a-z0-9]{16}$/;
 const JWT = /^[\w-]+\.([\w-]+)\.[\w-]+$/;
 
 export const NEW_TOKEN = "Run `spokewise token` on the hub for a new join command.";

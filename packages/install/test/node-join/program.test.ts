@@ -1,0 +1,127 @@
+// Supervision, with a small script in a kubelet's place.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterEach, expect, test } from "@jest/globals";
+import { Supervisor } from "@spokewise/kube";
+import { eventually } from "@spokewise/sandbox/eventually";
+import { freePort } from "../../../control-plane/src/port.js";
+import { scratchFolder } from "../../../kube/test/scratch.js";
+import { runProgram } from "../../src/node-join/program.js";
+import { keptLog, TOKEN } from "./fixtures.js";
+
+const { dir, write } = scratchFolder();
+const PATIENT = { probeMs: 5000, failures: 6, graceMs: 30_000 };
+const supervisors = [];
+afterEach(() => Promise.all(supervisors.splice(0).map((supervisor) => supervisor.stop())));
+
+/** Runs `code`, and then serves its health. */
+async function standIn(name, code = "") {
+  const port = await freePort();
+  const serve = `require("http").createServer((_, answer) => answer.end("ok")).listen(${port}, "127.0.0.1");`;
+  return { name, path: process.execPath, args: ["-e", `${code};${serve}`], healthUrl: `http://127.0.0.1:${port}/` };
+}
+
+function supervised(programs, patience = PATIENT) {
+  const { lines, logger } = keptLog();
+  const components = programs.map((program) => ({
+    name: program.name,
+    run: (context) => runProgram(program, context, patience),
+  }));
+  const supervisor = new Supervisor({ logger, backoff: { firstMs: 10, maxMs: 50 } }).run(...components);
+  supervisors.push(supervisor);
+  return {
+    supervisor,
+    lines,
+    pids: () => lines.filter(({ text }) => text === "started").map(({ pid }) => pid),
+    failures: () => lines.flatMap(({ err }) => err?.message ?? []),
+  };
+}
+
+function isRunning(pid) {
+  try {
+    process.kill(pid, 0);
+    return process.platform !== "linux" || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+  } catch {
+    return false;
+  }
+}
+
+test("a killed program comes back, and the other never notices", async () => {
+  const { supervisor, pids, failures } = supervised([await standIn("first"), await standIn("second")]);
+  await supervisor.whenReady();
+  const [first, second] = pids();
+  process.kill(first, "SIGKILL");
+  await eventually(() => expect(pids()).toHaveLength(3));
+  await supervisor.whenReady();
+  expect(failures()).toEqual(["first was killed by SIGKILL."]);
+  expect(isRunning(second)).toBe(true);
+});
+
+test("stopping waits until the program has finished its work", async () => {
+  const done = join(dir, "done");
+  const finish = `require("fs").writeFileSync(${JSON.stringify(done)}, "yes"); process.exit()`;
+  const { supervisor, pids, failures } = supervised([
+    await standIn("slow", `process.on("SIGTERM", () => setTimeout(() => { ${finish} }, 200))`),
+  ]);
+  await supervisor.whenReady();
+  await supervisor.stop();
+  expect([readFileSync(done, "utf8"), isRunning(pids()[0]), failures()]).toEqual(["yes", false, []]);
+});
+
+test("a program that hangs is killed and replaced", async () => {
+  const { supervisor, pids, failures } = supervised([await standIn("hung")], {
+    probeMs: 300,
+    failures: 2,
+    graceMs: 50,
+  });
+  await supervisor.whenReady();
+  const frozen = pids().at(-1);
+  process.kill(frozen, "SIGSTOP");
+  await eventually(() => expect(pids().at(-1)).not.toBe(frozen));
+  expect(isRunning(frozen)).toBe(false);
+  expect(failures()).toContainEqual(expect.stringMatching(/hung failed 2 health checks in a row/));
+});
+
+test("output is logged by its severity, and the last line explains an exit", async () => {
+  const said = ["I0101 00:00:00.0 fine", "W0101 00:00:00.0 odd", "E0101 00:00:00.0 no disk"];
+  const { supervisor, lines, failures } = supervised([
+    await standIn("short", `require("fs").writeSync(2, ${JSON.stringify(said.join("\n"))}); process.exit(3)`),
+  ]);
+  await eventually(() => expect(failures()[0]).toBe(`short exited with status 3. Its last line was: ${said[2]}`));
+  expect(lines.slice(1, 4)).toEqual(["info", "warn", "error"].map((level, at) => ({ level, text: said[at] })));
+  expect(supervisor.unready).toEqual(["short"]);
+});
+
+test("a program that has gone missing is reported, and tried again", async () => {
+  const { failures } = supervised([{ ...(await standIn("absent")), path: join(dir, "absent") }]);
+  await eventually(() => expect(failures()[1]).toMatch(/absent could not be run.*ENOENT/));
+});
+
+test("a field that the program would ignore stops everything", async () => {
+  const line = String.raw`I0101 codec.go:1] "Using lenient decoding as strict decoding failed" err="strict decoding error: unknown field \"maxPod\""`;
+  const { supervisor, pids } = supervised([await standIn("kubelet", `console.error(${JSON.stringify(line)})`)]);
+  await expect(supervisor.wait()).rejects.toThrow(/unknown field "maxPod". Correct the --kubelet-config file/);
+  expect(pids().map(isRunning)).toEqual([false]);
+});
+
+test("a program gets no token, and dies with a supervisor that is killed outright", async () => {
+  const built = (path) => JSON.stringify(new URL(`../../../../dist/${path}`, import.meta.url).href);
+  const program = await standIn("orphan", "console.log(`token: ${process.env.SPOKEWISE_TOKEN}`)");
+  const script = `
+    import { createLogger, Supervisor } from ${built("kube/index.js")};
+    import { runProgram } from ${built("install/node-join/program.js")};
+    const run = (context) => runProgram(${JSON.stringify(program)}, context);
+    new Supervisor({ logger: createLogger() }).run({ name: "orphan", run });`;
+  const parent = spawn(process.execPath, [write("parent.mjs", script)], {
+    env: { ...process.env, SPOKEWISE_TOKEN: TOKEN },
+  });
+  let log = "";
+  parent.stderr.on("data", (chunk) => (log += chunk));
+  const closed = once(parent, "close");
+  await eventually(() => expect(log).toContain('"msg":"ready"')).finally(() => parent.kill("SIGKILL"));
+  await closed;
+  expect(log).toContain("token: undefined");
+  await eventually(() => expect(isRunning(Number(/"pid":(\d+)/.exec(log)[1]))).toBe(false));
+});
