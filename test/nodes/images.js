@@ -1,8 +1,8 @@
 // Assembles the images as tars, with no container engine and no registry.
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import { layOutDependencies, layOutProduct } from "../../scripts/image.js";
 import { root } from "../../scripts/run.js";
 
@@ -10,7 +10,8 @@ const sha256 = (data) => createHash("sha256").update(data).digest("hex");
 
 /** Stands in for a base image: a program of this machine, with the libraries that it loads. */
 function layOutProgram(folder, program, path) {
-  const libraries = execFileSync("ldd", [program], { encoding: "utf8" }).match(/\/\S+/g) ?? [];
+  // ldd fails for a static program.
+  const libraries = spawnSync("ldd", [program], { encoding: "utf8" }).stdout.match(/\/\S+/g) ?? [];
   for (const library of libraries) cpSync(library, join(folder, library), { dereference: true });
   cpSync(program, join(folder, path), { dereference: true });
 }
@@ -66,6 +67,13 @@ export async function assembleImages(folder) {
   image("shell", { Env: ["PATH=/bin"], Entrypoint: ["/bin/sleep", "infinity"] }, [
     await layer("shell", undefined, (tree) => {
       for (const name of ["sh", "cat", "sleep", "stty"]) layOutProgram(tree, `/bin/${name}`, `bin/${name}`);
+    }),
+  ]);
+  // The control plane of a virtual cluster, which pulls each program by its own name.
+  const programs = ["etcd", "kube-apiserver", "kube-controller-manager"].map((name) => join(folder, "../bin", name));
+  image("control-plane", { Env: ["PATH=/usr/local/bin"] }, [
+    await layer("kubernetes", programs.map((file) => statSync(file).size).join(), (tree) => {
+      for (const file of programs) layOutProgram(tree, file, join("usr/local/bin", basename(file)));
     }),
   ]);
   image("spokewise", containerfileSettings(), [

@@ -31,6 +31,7 @@ const CONTROLLERS = [
   "endpoints",
   "endpointslice",
   "disruption",
+  "persistentvolume-binder",
   "certificatesigningrequest-approving",
 ];
 let clusters = 0;

@@ -62,3 +62,4 @@ export {
 export type { LabelSelector } from "./label-selector.js";
 export { isDeleting } from "./object.js";
 export type { Condition, KubeObject, Manifest, ObjectMeta, ObjectRef } from "./object.js";
+export { parseQuantity, sumQuantities } from "./quantity.js";

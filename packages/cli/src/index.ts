@@ -26,6 +26,7 @@ import { statusCommand } from "./commands/status.js";
 import { tokenCommand } from "./commands/token.js";
 import { tunnelCommand } from "./commands/tunnel.js";
 import { uninstallCommand } from "./commands/uninstall.js";
+import { vclusterCommand } from "./commands/vcluster.js";
 import { packageManifest } from "./package-root.js";
 
 function program(): Command {
@@ -57,6 +58,7 @@ function program(): Command {
     ],
     "Reach a spoke:": [kubeconfigCommand(), tunnelCommand(), envCommand()],
     "Run a part of the fleet:": [hubCommand(), agentCommand(), managerCommand()],
+    "Host tenants:": [vclusterCommand()],
     "Other:": [completionCommand()],
   };
   for (const [heading, commands] of Object.entries(groups)) {

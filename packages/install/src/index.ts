@@ -14,3 +14,6 @@ export {
 export type { Plan, Session } from "./session.js";
 export * from "./tunnel.js";
 export * from "./uninstall.js";
+export * from "./virtual-cluster/install.js";
+export * from "./virtual-cluster/join.js";
+export * from "./virtual-cluster/tenants.js";

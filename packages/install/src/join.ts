@@ -71,7 +71,7 @@ function refuseToDisplace({ member }: SpokeState, name: string, server: string, 
 }
 
 /** Found by its key, which is the one thing about a request that an impostor cannot copy. */
-async function ownRequest(spoke: KubeClient, hub: KubeClient, name: string): Promise<string | undefined> {
+export async function ownRequest(spoke: KubeClient, hub: KubeClient, name: string): Promise<string | undefined> {
   const keyPem = secretText(await spoke.find(Secret, PENDING_SECRET))["tls.key"];
   if (!keyPem) return undefined;
   const { csrPublicKey } = await loadCertificates();

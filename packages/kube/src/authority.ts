@@ -9,3 +9,7 @@ export const createAuthority: typeof certificates.createAuthority = async (optio
 /** A certificate for `keyPem`, or for a new key. It never outlives the authority. */
 export const issueCertificate: typeof certificates.issueCertificate = async (authority, options) =>
   (await loadCertificates()).issueCertificate(authority, options);
+
+/** A certificate for the subject and key of a signing request, as PEM. */
+export const signCsr: typeof certificates.signCsr = async (authority, csrPem, options) =>
+  (await loadCertificates()).signCsr(authority, csrPem, options);

@@ -1,6 +1,6 @@
 // `spokewise/kube`: the client, caches and controllers, for programs that do more on a cluster than render an addon.
 export { childController } from "./abort.js";
-export { createAuthority, issueCertificate } from "./authority.js";
+export { createAuthority, issueCertificate, signCsr } from "./authority.js";
 export { backoffMs } from "./backoff.js";
 export type { Informer } from "./cache/informer.js";
 export type { Informers } from "./cache/informers.js";

@@ -24,7 +24,7 @@ const reasonOf = (error: unknown): string => (error instanceof KubeApiError ? er
 
 const warn = (error: unknown): void => console.error(`warning: ${printable(reasonOf(error))}`);
 
-async function writePrivate(file: string, text: string): Promise<void> {
+export async function writePrivate(file: string, text: string): Promise<void> {
   // Never over an existing file, which could be the user's only kubeconfig.
   await writeFile(file, text, { mode: 0o600, flag: "wx" }).catch((cause: unknown) => {
     const problem = codeOf(cause) === "EEXIST" ? "it exists. Remove it, or choose another name." : messageOf(cause);

@@ -1,0 +1,152 @@
+// Turns a tenant's pod into the pod that the spoke runs.
+import { parseQuantity, type Pod } from "@spokewise/api/public";
+import type { Container, PodSpec, Volume } from "../kinds.js";
+import { keyOf, sha256 } from "../names.js";
+import { CLUSTER_DOMAIN, NODE_NAME, type KubeletConfig } from "./config.js";
+import { hostLabels, hostMetadata, hostName, tokensKey } from "./host-names.js";
+import { PASSED_FIELDS } from "./policy.js";
+import { spreadingOf } from "./spreading.js";
+
+type Projection = NonNullable<NonNullable<Volume["projected"]>["sources"]>[number];
+export type TokenSource = NonNullable<Projection["serviceAccountToken"]>;
+
+export interface Translation {
+  /** It is safe to create only if `podRefusal` has no objection to the tenant's pod. */
+  pod: Pod & { spec: PodSpec };
+  /** The keys of the tenant's objects that it reads. */
+  configMaps: Set<string>;
+  secrets: Set<string>;
+  /** By their keys in the pod's Secret of tokens. */
+  tokens: Map<string, TokenSource>;
+}
+
+/** For a container with no limit of its own, in a cluster that has one. The spoke's quota would refuse it otherwise. */
+const DEFAULTS = { cpu: { limit: "500m", request: "10m" }, memory: { limit: "512Mi", request: "32Mi" } };
+export const FIELD_ANNOTATION = "field.spokewise.io/";
+
+/** What the downward API would say in the tenant, for the fields that differ on the spoke. */
+function fieldValue({ metadata, spec }: Pod, path: string): string | undefined {
+  const [, map, key] = /^metadata\.(labels|annotations)(?:\['(.*)'\])?$/.exec(path) ?? [];
+  if (map) {
+    const entries = Object.entries(metadata[map as "labels" | "annotations"] ?? {});
+    if (key !== undefined) return entries.find(([name]) => name === key)?.[1] ?? "";
+    const sorted = entries.sort(([a], [b]) => (a < b ? -1 : 1));
+    return sorted.map(([name, value]) => `${name}=${JSON.stringify(value)}`).join("\n");
+  }
+  return {
+    "metadata.name": metadata.name,
+    "metadata.namespace": metadata.namespace,
+    "metadata.uid": metadata.uid,
+    "spec.nodeName": NODE_NAME,
+    "spec.serviceAccountName": spec?.serviceAccountName ?? "",
+  }[path];
+}
+
+function withLimits(resources: Container["resources"], { limits: ofCluster }: KubeletConfig): Container["resources"] {
+  const [limits, requests] = [{ ...resources?.limits }, { ...resources?.requests }];
+  for (const name of ["cpu", "memory"] as const) {
+    if (ofCluster[name] === undefined || limits[name] !== undefined) continue;
+    const { limit } = DEFAULTS[name];
+    const request = (requests[name] ??= DEFAULTS[name].request);
+    limits[name] = (parseQuantity(request) ?? 0) > (parseQuantity(limit) ?? 0) ? request : limit;
+  }
+  return { limits, requests };
+}
+
+function dnsOf({ metadata, spec }: Pod, { addresses }: KubeletConfig): Pick<PodSpec, "dnsPolicy" | "dnsConfig"> {
+  const { dnsPolicy = "", dnsConfig } = spec ?? {};
+  if (["None", "Default"].includes(dnsPolicy)) return { dnsPolicy, dnsConfig };
+  const { nameservers = [], searches = [], options = [] } = dnsConfig ?? {};
+  const domains = [`${metadata.namespace}.svc.`, "svc.", ""].map((start) => start + CLUSTER_DOMAIN);
+  return {
+    dnsPolicy: "None",
+    dnsConfig: {
+      nameservers: [...new Set([addresses.dns, ...nameservers])].slice(0, 3),
+      searches: [...new Set([...domains, ...searches])],
+      options: options.some(({ name }) => name === "ndots") ? options : [{ name: "ndots", value: "5" }, ...options],
+    },
+  };
+}
+
+/** `variables` say where the tenant's Services are. A container's own variables win over them. */
+export function translatePod(source: Pod, config: KubeletConfig, variables: Record<string, string> = {}): Translation {
+  const { namespace = "", name: podName } = source.metadata;
+  // Edited in place below, which reads better than copying each of many optional levels.
+  const spec = JSON.parse(JSON.stringify(source.spec)) as PodSpec;
+  const metadata = hostMetadata(config.clusterNamespace, source);
+  const found = { configMaps: new Set<string>(), secrets: new Set<string>(), tokens: new Map<string, TokenSource>() };
+
+  function renamed(name = "", into?: Set<string>): string {
+    into?.add(keyOf({ namespace, name }));
+    return hostName(keyOf({ namespace, name }));
+  }
+  function rename(ref: { name?: string } | undefined, into: Set<string>): void {
+    if (ref) ref.name = renamed(ref.name, into);
+  }
+  // Through an annotation, the value needs no escaping, and a file that shows it follows a change.
+  function redirect({ fieldRef }: { fieldRef?: { fieldPath: string } } = {}): void {
+    const value = fieldRef && fieldValue(source, fieldRef.fieldPath);
+    if (!fieldRef || value === undefined) return;
+    const annotation = FIELD_ANNOTATION + sha256(fieldRef.fieldPath).slice(0, 16);
+    metadata.annotations[annotation] = value;
+    fieldRef.fieldPath = `metadata.annotations['${annotation}']`;
+  }
+
+  function translateContainer(container: Container): Container {
+    const { env = [], envFrom = [] } = container;
+    for (const { configMapRef, secretRef, valueFrom } of [...env, ...envFrom] as ((typeof env)[0] &
+      (typeof envFrom)[0])[]) {
+      rename(configMapRef ?? valueFrom?.configMapKeyRef, found.configMaps);
+      rename(secretRef ?? valueFrom?.secretKeyRef, found.secrets);
+      redirect(valueFrom);
+    }
+    const added = Object.entries(variables).filter(([name]) => !env.some((own) => own.name === name));
+    return {
+      ...container,
+      env: [...added.map(([name, value]) => ({ name, value })), ...env],
+      resources: withLimits(container.resources, config),
+    };
+  }
+
+  function translateProjection(projection: Projection): Projection {
+    const { configMap, secret, downwardAPI, serviceAccountToken: token } = projection;
+    rename(configMap, found.configMaps);
+    rename(secret, found.secrets);
+    for (const item of downwardAPI?.items ?? []) redirect(item);
+    if (!token) return projection;
+    // Left as it is, this would be a token for the spoke.
+    const key = `token-${found.tokens.size}`;
+    found.tokens.set(key, token);
+    return { secret: { name: hostName(tokensKey(keyOf(source.metadata))), items: [{ key, path: token.path }] } };
+  }
+
+  function translateVolume(volume: Volume): Volume {
+    const { name, configMap, secret, downwardAPI, projected, persistentVolumeClaim: claim, ephemeral } = volume;
+    // The tenant's controller manager makes that claim.
+    if (ephemeral) return { name, persistentVolumeClaim: { claimName: renamed(`${podName}-${name}`) } };
+    rename(configMap, found.configMaps);
+    if (secret) secret.secretName = renamed(secret.secretName, found.secrets);
+    if (claim) claim.claimName = renamed(claim.claimName);
+    if (projected) projected.sources = projected.sources?.map(translateProjection);
+    for (const item of downwardAPI?.items ?? []) redirect(item);
+    return volume;
+  }
+
+  for (const ref of spec.imagePullSecrets ?? []) rename(ref, found.secrets);
+  const hosted: PodSpec = {
+    ...Object.fromEntries(PASSED_FIELDS.map((field) => [field, spec[field]])),
+    ...dnsOf(source, config),
+    ...spreadingOf(namespace, spec),
+    hostname: spec.hostname ?? podName.replaceAll(".", "-").slice(0, 63).replace(/-+$/, ""),
+    serviceAccountName: config.serviceAccountName,
+    automountServiceAccountToken: false,
+    enableServiceLinks: false,
+    nodeSelector: { "kubernetes.io/os": "linux", ...config.nodeSelector },
+    imagePullSecrets: spec.imagePullSecrets,
+    initContainers: spec.initContainers?.map(translateContainer),
+    containers: spec.containers.map(translateContainer),
+    volumes: spec.volumes?.map(translateVolume),
+  };
+  Object.assign(metadata.labels, hostLabels(namespace, source.metadata.labels));
+  return { ...found, pod: { apiVersion: "v1", kind: "Pod", metadata, spec: hosted } };
+}

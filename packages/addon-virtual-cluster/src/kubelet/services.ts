@@ -1,0 +1,71 @@
+// A tenant's Service gets a copy with an address of the spoke's. Pods learn that one, from DNS and from variables.
+import { Service } from "@spokewise/api/public";
+import { keyOf } from "../names.js";
+import { Copies, type KubeletContext } from "./context.js";
+import { hostLabels } from "./host-names.js";
+import { mirror, type Mirror } from "./mirror.js";
+
+export const API_SERVICE = "default/kubernetes";
+
+export const isHeadless = ({ spec }: Service): boolean => spec?.clusterIP === "None";
+
+const needsCopy = (service: Service): boolean =>
+  keyOf(service.metadata) !== API_SERVICE && service.spec?.type !== "ExternalName" && !isHeadless(service);
+
+const selects = ({ spec }: Service): boolean => Object.keys(spec?.selector ?? {}).length > 0;
+
+/** Always a plain ClusterIP: a node port or an external address is the spoke's to give, and could take another's traffic. */
+export function hostService(service: Service): Pick<Service, "spec"> | undefined {
+  if (!needsCopy(service)) return undefined;
+  const { selector, ports, sessionAffinity, sessionAffinityConfig, publishNotReadyAddresses } = service.spec ?? {};
+  return {
+    spec: {
+      selector: selects(service) ? hostLabels(service.metadata.namespace, selector) : undefined,
+      ports: ports?.map(({ nodePort, ...port }) => port),
+      sessionAffinity,
+      sessionAffinityConfig,
+      publishNotReadyAddresses,
+    },
+  };
+}
+
+function serviceWarning(service: Service): string | undefined {
+  if (!needsCopy(service)) return undefined;
+  if (!selects(service)) return "It has no selector, so it leads nowhere. For an outside host, use type ExternalName.";
+  if (service.spec?.type === "ClusterIP" && !service.spec.externalIPs?.length) return undefined;
+  return "A shared virtual cluster has no node ports, load balancers or external IPs. It is reachable only from inside.";
+}
+
+export const serviceMirror = (context: KubeletContext): Mirror =>
+  mirror(context, { kind: Service, content: hostService, warning: serviceWarning });
+
+/** Where pods reach a Service. */
+export function addressBook(context: KubeletContext): (service: Service) => string | undefined {
+  const copies = new Copies(context, Service);
+  return (service) =>
+    keyOf(service.metadata) === API_SERVICE ? context.config.addresses.apiServer : copies.of(service)?.spec?.clusterIP;
+}
+
+/** The variables that a kubelet sets for one Service. */
+export function serviceVariables(
+  name: string,
+  address: string,
+  ports: readonly { name?: string; port: number; protocol?: string }[],
+): Record<string, string> {
+  const shout = (text: string): string => text.toUpperCase().replaceAll("-", "_");
+  const variables: Record<string, string> = { SERVICE_HOST: address };
+  for (const { name: portName, port, protocol = "TCP" } of ports) {
+    const [scheme, link] = [protocol.toLowerCase(), `PORT_${port}_${protocol}`];
+    const url = `${scheme}://${address.includes(":") ? `[${address}]` : address}:${port}`;
+    variables.SERVICE_PORT ??= String(port);
+    variables.PORT ??= url;
+    if (portName) variables[`SERVICE_PORT_${shout(portName)}`] = String(port);
+    Object.assign(variables, {
+      [link]: url,
+      [`${link}_PROTO`]: scheme,
+      [`${link}_PORT`]: String(port),
+      [`${link}_ADDR`]: address,
+    });
+  }
+  return Object.fromEntries(Object.entries(variables).map(([key, value]) => [`${shout(name)}_${key}`, value]));
+}

@@ -1,0 +1,108 @@
+import type { PortAllocator } from "@spokewise/addon/agent/public";
+import { Namespace, Secret, SpokewiseError } from "@spokewise/api/public";
+import type { Runtime } from "@spokewise/kube/public";
+import type { KubeletPorts } from "../kubelet/config.js";
+import { CLUSTER_LABEL, namespaceOf, safeName, UID_ANNOTATION } from "../names.js";
+import { ensureApiService, ensureControlPlane } from "../tenant/control-plane.js";
+import { attemptAll, ensure, FIELD_MANAGER, type TenantConfig } from "../tenant/ensurer.js";
+import { ensureFences, podSecurityOf } from "../tenant/fences.js";
+import { k3s } from "../tenant/k3s.js";
+import { kubernetes } from "../tenant/kubernetes.js";
+import { addressOf } from "../tenant/pods.js";
+import { SharedAgent } from "../tenant/shared-agent.js";
+import { VirtualAgent } from "../tenant/virtual-agent.js";
+import { modeOf, type VirtualCluster } from "../virtual-cluster.js";
+import type { CachedClient } from "./cached-client.js";
+import { ensureKeys, keysRef } from "./keys.js";
+import { chooseVersion } from "./status.js";
+
+export interface Site {
+  spoke: Runtime;
+  cached: CachedClient;
+  /** The operator's namespace. */
+  home: string;
+  /** Spokewise's. */
+  image: string;
+  ports: PortAllocator<keyof KubeletPorts>;
+}
+
+/** On the namespace, so that neither an upgrade of the spoke nor a lost status changes a tenant's version. */
+export const VERSION_ANNOTATION = "spokewise.io/virtual-cluster-version";
+export const PULL_SECRET_TYPE = "kubernetes.io/dockerconfigjson";
+
+export const belongsTo = ({ metadata }: Namespace, cluster: VirtualCluster): boolean =>
+  metadata.annotations?.[UID_ANNOTATION] === cluster.metadata.uid;
+
+async function spokeVersion({ client }: Runtime): Promise<string> {
+  const { gitVersion } = await client.request<{ gitVersion: string }>({ method: "GET", path: "/version" });
+  // Vendors add suffixes for which there are no images.
+  return gitVersion.replace(/[-+].*/, "");
+}
+
+async function ensureNamespace({ spoke, cached }: Site, cluster: VirtualCluster): Promise<Namespace> {
+  const { name: clusterName, uid = "" } = cluster.metadata;
+  const name = namespaceOf(clusterName);
+  const found = (await cached.find(Namespace, { name })) ?? (await spoke.client.find(Namespace, { name }));
+  if (found?.metadata.deletionTimestamp)
+    throw new SpokewiseError("STILL_DELETING", `Namespace ${name} is being deleted. It is made anew once it has gone.`);
+  if (found && !belongsTo(found, cluster)) {
+    const message =
+      `The spoke has a namespace ${name} that was not made for this virtual cluster, and it is left as it is. ` +
+      `Delete it, or hand it over with: kubectl annotate namespace ${name} --overwrite ${UID_ANNOTATION}=${uid}`;
+    throw new SpokewiseError("NAMESPACE_TAKEN", message);
+  }
+  const asked = cluster.spec.version;
+  const running = found?.metadata.annotations?.[VERSION_ANNOTATION] ?? asked ?? (await spokeVersion(spoke));
+  const metadata = {
+    name,
+    labels: { [CLUSTER_LABEL]: clusterName, "pod-security.kubernetes.io/enforce": podSecurityOf(cluster) },
+    annotations: { [UID_ANNOTATION]: uid, [VERSION_ANNOTATION]: chooseVersion(asked, running) },
+  };
+  return cached.apply(Namespace, { metadata }, { fieldManager: FIELD_MANAGER, force: true });
+}
+
+async function copyPullSecret({ spoke, home }: Site, config: TenantConfig, name: string, copy: string): Promise<void> {
+  // Only of this type, or a tenant could be given another's keys.
+  const { type, data } = spoke.informers.of(Secret, { namespace: home }).get({ namespace: home, name }) ?? {};
+  if (type !== PULL_SECRET_TYPE) {
+    const message = `The spoke has no Secret ${home}/${name} of type ${PULL_SECRET_TYPE}. Create it, or take it out of spec.images.pullSecrets.`;
+    throw new SpokewiseError("PULL_SECRET_MISSING", message);
+  }
+  await ensure(config, Secret, copy, { type, data });
+}
+
+/** Makes everything of one virtual cluster on the spoke. `ports` are those for the host's network. */
+export async function deliver(site: Site, cluster: VirtualCluster, ports: KubeletPorts | undefined): Promise<void> {
+  const { spoke, cached, home, image } = site;
+  const { name } = cluster.metadata;
+  const namespace = await ensureNamespace(site, cluster);
+  const ref = keysRef(home, name);
+  const keys = await ensureKeys(spoke.client, ref, await cached.find(Secret, ref), namespace);
+  const pulls = (cluster.spec.images?.pullSecrets ?? []).map((source, index) => ({
+    source,
+    copy: safeName(name, `pull-${index}`),
+  }));
+  const config: TenantConfig = {
+    client: cached,
+    cluster,
+    namespace: namespace.metadata.name,
+    version: namespace.metadata.annotations?.[VERSION_ANNOTATION] ?? "",
+    pullSecrets: pulls.map(({ copy }) => copy),
+  };
+
+  const service = ensureApiService(config);
+  const workers = service.then((made) => {
+    const joining = { serverIP: addressOf(made), token: keys.workerToken };
+    const shared = { ...joining, serverCa: keys.cluster.certPem, authority: keys.agent, image, ports };
+    const agent = modeOf(cluster) === "shared" ? new SharedAgent(config, shared) : new VirtualAgent(config, joining);
+    return agent.ensureResources();
+  });
+  const steps = [
+    ...pulls.map(({ source, copy }) => copyPullSecret(site, config, source, copy)),
+    service.then((made) => ensureControlPlane(config, { shared: kubernetes, virtual: k3s }, keys, made)),
+    workers,
+  ];
+  // A new quota refuses everything until it has been counted, so it comes last. The tenant's API is not up by then.
+  await Promise.allSettled(steps);
+  await attemptAll([...steps, ...ensureFences(config)]);
+}

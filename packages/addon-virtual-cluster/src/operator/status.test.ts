@@ -1,0 +1,60 @@
+import { expect, test } from "@jest/globals";
+import { planSpokeCondition } from "../hub-controller.js";
+import { chooseVersion, endpointOf, planConditions } from "./status.js";
+
+const workload = (status = {}) => ({
+  metadata: { generation: 2 },
+  spec: { replicas: 1 },
+  status: { observedGeneration: 2, replicas: 1, updatedReplicas: 1, readyReplicas: 1, ...status },
+});
+const pod = (status) => ({ metadata: { name: "p", labels: { type: "server" } }, status });
+const waiting = (reason) => ({ state: { waiting: { reason } } });
+
+test.each([
+  ["all runs", {}, { status: "True" }],
+  ["nothing is made yet", { server: undefined }, { status: "False", reason: "NotCreated" }],
+  ["health is that of an earlier revision", { workers: workload({ observedGeneration: 1 }) }, { reason: "Starting" }],
+  ["an old pod is the ready one", { workers: workload({ replicas: 2 }) }, { reason: "Starting" }],
+  ["an object was refused", { failure: "no" }, { reason: "ApplyFailed", message: "no" }],
+  [
+    "an image is missing",
+    {
+      server: workload({ readyReplicas: 0 }),
+      pods: [pod({ initContainerStatuses: [waiting("PodInitializing"), waiting("ErrImagePull")] })],
+    },
+    { reason: "PodsFailing", message: "Control plane: Pod p: ErrImagePull" },
+  ],
+])("Ready when %s", (_rule, observed, want) => {
+  expect(planConditions({ server: workload(), workers: workload(), pods: [], ...observed })[0]).toMatchObject(want);
+});
+
+test.each([
+  [{ spec: { type: "ClusterIP", clusterIP: "fd00::1" } }, "https://[fd00::1]:443"],
+  [{ spec: { type: "NodePort", ports: [{ nodePort: 30001 }] } }, "https://10.0.0.2:30001"],
+  [{ spec: { type: "LoadBalancer" } }, undefined],
+  [
+    { spec: { type: "LoadBalancer" }, status: { loadBalancer: { ingress: [{ hostname: "lb.test" }] } } },
+    "https://lb.test:443",
+  ],
+])("the endpoint of %j is %s", (service, want) => {
+  expect(endpointOf(service, [pod({ hostIP: "10.0.0.2" })])).toBe(want);
+});
+
+test("a version stays, or goes one minor version up", () => {
+  expect([undefined, "v1.33.0", "v1.34.1"].map((asked) => chooseVersion(asked, "v1.33.2"))).toEqual([
+    "v1.33.2",
+    "v1.33.0",
+    "v1.34.1",
+  ]);
+  for (const asked of ["v1.32.9", "v1.35.0"]) expect(() => chooseVersion(asked, "v1.33.2")).toThrow("v1.33 or v1.34");
+});
+
+const holding = (type) => ({ status: { conditions: [{ type, status: "True" }] } });
+test.each([
+  [undefined, undefined, "SpokeNotFound"],
+  [{}, holding("Available"), "SpokeOffline"],
+  [holding("ManagedClusterConditionAvailable"), undefined, "OperatorUnavailable"],
+  [holding("ManagedClusterConditionAvailable"), holding("Available"), "OperatorRunning"],
+])("the hub judges a spoke %j with the addon %j as %s", (spoke, addon, reason) => {
+  expect(planSpokeCondition("edge", spoke, addon).reason).toBe(reason);
+});

@@ -1,0 +1,45 @@
+import { defineKind, type Condition, type Kind, type KubeObject } from "@spokewise/api/public";
+
+type Quantity = string | number;
+
+export interface VirtualClusterSpec {
+  mode?: "shared" | "virtual";
+  version?: string;
+  limits?: { cpu?: Quantity; memory?: Quantity; storage?: Quantity; pods?: number; services?: number };
+  nodeSelector?: Record<string, string>;
+  storage?: { size?: Quantity; className?: string };
+  expose?: "ClusterIP" | "NodePort" | "LoadBalancer";
+  hostNetwork?: boolean;
+  workers?: number;
+  workerArgs?: string[];
+  workerEnv?: { name: string; value: string }[];
+  images?: Partial<Record<"apiServer" | "controllerManager" | "etcd" | "kubelet" | "k3s" | "registry", string>> & {
+    pullPolicy?: "Always" | "IfNotPresent" | "Never";
+    pullSecrets?: string[];
+  };
+}
+
+/** A tenant's cluster. Its namespace on the hub is the name of the spoke that hosts it. */
+export interface VirtualCluster extends KubeObject {
+  spec: VirtualClusterSpec;
+  status?: {
+    conditions?: Condition[];
+    namespace?: string;
+    version?: string;
+    endpoint?: string;
+    ports?: Record<string, number>;
+  };
+}
+
+export const VirtualCluster: Kind<VirtualCluster> = defineKind({
+  apiVersion: "spokewise.io/v1alpha1",
+  kind: "VirtualCluster",
+  plural: "virtualclusters",
+  namespaced: true,
+});
+
+export const READY = "Ready";
+/** Written on the hub. While it is false, the other conditions may be out of date. */
+export const SPOKE_AVAILABLE = "SpokeAvailable";
+
+export const modeOf = ({ spec }: VirtualCluster): "shared" | "virtual" => spec.mode ?? "shared";
