@@ -5,6 +5,7 @@ import { findCondition, runControllers } from "@spokewise/kube";
 import { eventually } from "@spokewise/sandbox";
 import { workTtlController } from "../../hub/src/work-ttl/controller.js";
 import { startRelay } from "../../kube/test/relay.js";
+import { inventoryOf as recordedIn } from "../src/work/record.js";
 import { crdOf, manifest, messageOf, workTests } from "./work-harness.js";
 
 const test = workTests();
@@ -265,12 +266,13 @@ describe("crashes", () => {
     (await w.client.list(ConfigMap, { namespace: w.ns })).filter(({ data }) => !data?.["ca.crt"]);
 
   test("after any write, the inventory lists what exists, and deleting the work strands nothing", async (w) => {
-    for (let writes = 0; writes < 6; writes++) {
+    for (let writes = 0; writes < 5; writes++) {
       const fuse = severAfter(w, writes);
       await w.post([w.map("a"), w.map("b")]);
       await eventually(() => expect(fuse.writes).toBeLessThan(0));
       await w.agent.stop();
-      const listed = (await w.find(w.recordRef())) ? (await inventoryOf(w)).map(({ name }) => name) : [];
+      const record = await w.find(w.recordRef());
+      const listed = record ? recordedIn(record).map(({ name }) => name) : [];
       expect(listed).toEqual(expect.arrayContaining((await mapsOf(w)).map(({ metadata }) => metadata.name)));
       await w.delete(w.workRef());
       w.agent.intercept = undefined;
@@ -278,6 +280,23 @@ describe("crashes", () => {
       await w.gone(w.workRef());
       expect(await mapsOf(w)).toEqual([]);
     }
+  });
+
+  test("an object that was made just before a crash is pruned if the work has dropped it since", async (w) => {
+    const fuse = severAfter(w, 3);
+    await w.post([w.map("a"), w.map("b")]);
+    await eventually(async () => expect([fuse.writes < 0, (await mapsOf(w)).length]).toEqual([true, 2]));
+    await w.agent.stop();
+    expect(await inventoryOf(w)).toEqual([]);
+    await w.post([w.map("a")]);
+    w.agent.intercept = undefined;
+    await w.agent.start();
+    await w.gone(w.map("b"));
+    await eventually(async () => {
+      const { metadata, status } = await w.find(w.recordRef());
+      expect(Object.keys(metadata.annotations)).toEqual(["spokewise.io/applied-digests"]);
+      expect(status.appliedResources).toMatchObject([{ name: "a", uid: expect.any(String) }]);
+    });
   });
 
   const work = fc.constantFrom("-x", "-y", "-z");

@@ -26,12 +26,14 @@ import { awaitNewKinds, resolveSlots } from "./resolve.js";
 
 const RECORD_PATIENCE_MS = 10_000;
 
+const writtenIds = (slots: readonly Slot[]): AppliedResource[] =>
+  slots.flatMap(({ place }) => (place && !isReadOnly(place.target.settings) ? place.target.id : []));
+
 /** One pass over a work: apply, prune, report. */
 class Pass {
   readonly #written: Slot[] = [];
   readonly #name: string;
   readonly #previousOf: (slot: Slot) => ManifestStatus | undefined;
-  readonly #inherited: Set<string>;
   readonly #recordedDigests: Set<string>;
 
   constructor(
@@ -39,18 +41,18 @@ class Pass {
     private readonly work: ManifestWork,
     private readonly state: WorkState,
     private record: AppliedManifestWork,
+    /** The ids of the objects that earlier passes may have made. */
+    private readonly inherited: ReadonlySet<string>,
     private readonly signal: AbortSignal,
   ) {
     this.#name = record.metadata.name;
     this.#previousOf = previousStatuses(context.status.manifestsOf(work));
-    this.#inherited = new Set(inventoryOf(record).map(idOf));
     this.#recordedDigests = digestsOf(record);
   }
 
   async run(): Promise<ReconcileResult | void> {
     const { context, work, state, signal } = this;
     const { slots } = state;
-    await resolveSlots(context, work, slots);
     for (const rank of inRanks(slots, ({ place }) => place?.target.id)) {
       if (rank.some(({ place }) => !place))
         await awaitNewKinds(context, work, { slots, written: this.#written }, signal);
@@ -94,9 +96,7 @@ class Pass {
   async #recordIntent(): Promise<void> {
     const inventory = inventoryOf(this.record);
     const listed = new Set(inventory.map(idOf));
-    const missing = this.state.slots.flatMap(({ place }) =>
-      place && !isReadOnly(place.target.settings) && !listed.has(idOf(place.target.id)) ? place.target.id : [],
-    );
+    const missing = writtenIds(this.state.slots).filter((id) => !listed.has(idOf(id)));
     if (missing.length > 0)
       this.record = await saveInventory(this.context, this.record, [...inventory, ...missing], this.signal);
   }
@@ -115,7 +115,7 @@ class Pass {
       owner: referenceTo(this.record),
       sharers: sharersOf(context, this.#name, target.kind, target.ref),
       executor: work.spec?.executor,
-      fresh: !this.#inherited.has(idOf(target.id)),
+      fresh: !this.inherited.has(idOf(target.id)),
       appliedBefore: applied?.status === "True" && applied.observedGeneration === work.metadata.generation,
       digests: this.state.digests,
       recordedDigests: this.#recordedDigests,
@@ -179,7 +179,11 @@ export async function applyWork(
   context.states.set(name, state);
   state.follow(work);
   try {
-    return await new Pass(context, work, state, await ensureRecord(context, work, signal), signal).run();
+    await resolveSlots(context, work, state.slots);
+    const isNew = !context.records.get({ name });
+    const record = await ensureRecord(context, work, writtenIds(state.slots), signal);
+    const inherited = new Set(isNew ? [] : inventoryOf(record).map(idOf));
+    return await new Pass(context, work, state, record, inherited, signal).run();
   } catch (error) {
     if (!state.hasApplied(work) && !isConflict(error) && !signal.aborted) {
       const message = `The work cannot be recorded on the managed cluster: ${explain(error)}`;
