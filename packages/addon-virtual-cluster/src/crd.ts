@@ -112,7 +112,7 @@ const condition = object(
 );
 
 const status = object("What the spoke reports.", {
-  conditions: list("Ready, ControlPlaneReady, WorkersReady and SpokeAvailable.", {
+  conditions: list("Ready, ControlPlaneReady, WorkersReady, SpokeAvailable and DeletionConfirmed.", {
     items: condition,
     "x-kubernetes-list-type": "map",
     "x-kubernetes-list-map-keys": ["type"],

@@ -1,6 +1,6 @@
 // The hub's part: what only it can know or do about a virtual cluster.
 import { merge } from "rxjs";
-import { ManagedCluster, ManagedClusterAddOn } from "@spokewise/api/public";
+import { ManagedCluster, ManagedClusterAddOn, Namespace } from "@spokewise/api/public";
 import {
   closeRuntime,
   createRuntime,
@@ -15,7 +15,7 @@ import {
   type RuntimeOptions,
 } from "@spokewise/kube/public";
 import { ADDON_NAME, FINALIZER, keyOf, refOf } from "./names.js";
-import { SPOKE_AVAILABLE, VirtualCluster } from "./virtual-cluster.js";
+import { DELETION_CONFIRMED, SPOKE_AVAILABLE, VirtualCluster } from "./virtual-cluster.js";
 
 export function planSpokeCondition(name: string, spoke?: ManagedCluster, addon?: ManagedClusterAddOn): ConditionUpdate {
   const no = (reason: string, message: string): ConditionUpdate => ({
@@ -33,12 +33,24 @@ export function planSpokeCondition(name: string, spoke?: ManagedCluster, addon?:
   return no("OperatorUnavailable", `The addon "${ADDON_NAME}" is not available on "${name}". ${why}`);
 }
 
-/** Enables the addon where it is needed, says whether the spoke is listening, and lets go of what a detached one had. */
+/** Enables the addon where it is needed, says whether the spoke is listening, and decides what a deletion means. */
 function hubController({ client, informers }: Runtime): Controller {
   const clusters = informers.of(VirtualCluster);
   const spokes = informers.of(ManagedCluster);
   const addons = informers.of(ManagedClusterAddOn, { name: ADDON_NAME });
   const hostedBy = (spoke = ""): string[] => clusters.list(spoke).map(({ metadata }) => keyOf(metadata));
+
+  /** A spoke that is detached loses its namespace with all in it, and that must not cost its tenants their data. */
+  async function judgeDeletion(cluster: VirtualCluster, name: string): Promise<void> {
+    const homes = await Promise.all([client.find(ManagedCluster, { name }), client.find(Namespace, { name })]);
+    if (homes.some((home) => !home || home.metadata.deletionTimestamp))
+      return void (await client.removeFinalizer(VirtualCluster, cluster, FINALIZER));
+    const message = "The spoke is to delete it, with all its data.";
+    await client.setConditions(VirtualCluster, cluster, [
+      { type: DELETION_CONFIRMED, status: "True", reason: "Deleted", message },
+    ]);
+  }
+
   return {
     name: "virtual-cluster-spokes",
     keys$: merge(
@@ -50,6 +62,8 @@ function hubController({ client, informers }: Runtime): Controller {
       const { namespace } = refOf(key);
       const cluster = clusters.get(refOf(key));
       if (!cluster) return;
+      if (cluster.metadata.deletionTimestamp && !isConditionTrue(cluster, DELETION_CONFIRMED))
+        return judgeDeletion(cluster, namespace);
       const [spoke, ref] = [spokes.get({ name: namespace }), { namespace, name: ADDON_NAME }];
       const leaving = !spoke || spoke.metadata.deletionTimestamp !== undefined;
       // No operator is left to do it, and the finalizer would keep the spoke's namespace on the hub for ever.

@@ -14,6 +14,10 @@ export const FINALIZER = "spokewise.io/virtual-cluster";
 export const CLUSTER_LABEL = "spokewise.io/virtual-cluster";
 /** On a tenant's namespace, and on the ManagedCluster as which it has joined: the VirtualCluster's UID. */
 export const UID_ANNOTATION = "spokewise.io/virtual-cluster-uid";
+/** On a tenant's namespace, so that neither an upgrade of the spoke nor a lost status changes it, and on its server's pod. */
+export const VERSION_ANNOTATION = "spokewise.io/virtual-cluster-version";
+/** On a tenant's namespace: the last version whose API server has started, and so may have rewritten the store. */
+export const STARTED_ANNOTATION = "spokewise.io/virtual-cluster-started-version";
 
 /** Always in the API server's certificate, so it can be verified under any address. */
 export const API_SERVER_NAME = "kubernetes";

@@ -41,5 +41,7 @@ export const VirtualCluster: Kind<VirtualCluster> = defineKind({
 export const READY = "Ready";
 /** Written on the hub. While it is false, the other conditions may be out of date. */
 export const SPOKE_AVAILABLE = "SpokeAvailable";
+/** Written on the hub, if someone deleted this very object and not its spoke. The operator deletes nothing without it. */
+export const DELETION_CONFIRMED = "DeletionConfirmed";
 
 export const modeOf = ({ spec }: VirtualCluster): "shared" | "virtual" => spec.mode ?? "shared";

@@ -7,7 +7,7 @@ import { ConfigMap, Deployment, Job, Node, Pod, Secret, Service } from "@spokewi
 import { KubeClient } from "@spokewise/kube";
 import { listening, soon } from "../../addon-tunnel/test/harness.js";
 import { Claim, decodeData, Event } from "../src/kinds.js";
-import { hostName } from "../src/kubelet/host-names.js";
+import { hostName, SOURCE_UID } from "../src/kubelet/host-names.js";
 import { RENEW_AT } from "../src/kubelet/tokens.js";
 
 const inTenant = (name) => ({ namespace: "default", name });
@@ -28,6 +28,11 @@ const run = async (tenant, pod) => {
 };
 const gone = ({ client }, kind, ref) => soon(async () => expect(await client.find(kind, ref)).toBeUndefined());
 const eventsOf = (tenant, name) => tenant.client.list(Event, { fieldSelector: `involvedObject.name=${name}` });
+const claimOf = (name) => ({
+  metadata: inTenant(name),
+  spec: { accessModes: ["ReadWriteMany"], resources: { requests: { storage: "1Gi" } } },
+});
+const [HOLD, OURS] = ["example.test/hold", "spokewise.io/spoke-copy"];
 const PRIVILEGED = podOf(
   "privileged",
   { volumes: [{ name: "data", hostPath: { path: "/srv" } }] },
@@ -55,10 +60,7 @@ export function tenantCases(world) {
       await client.create(Secret, { metadata, stringData: { owner: name } });
       await client.create(Secret, { metadata: inTenant("unused"), stringData: { owner: name } });
       await client.create(Service, { metadata, spec: { selector: { app: "shop" }, ports: [{ port: 80 }] } });
-      await client.create(Claim, {
-        metadata,
-        spec: { accessModes: ["ReadWriteMany"], resources: { requests: { storage: "1Gi" } } },
-      });
+      await client.create(Claim, claimOf("shop"));
       const volumes = [
         { name: "settings", configMap: { name: "shop" } },
         { name: "data", persistentVolumeClaim: { claimName: "shop" } },
@@ -188,6 +190,42 @@ export function tenantCases(world) {
     await spoke.client.delete(Pod, onSpoke(red, metadata.name));
     await gone(red, Pod, metadata);
     await statusIs(red, Deployment, "evicted", { availableReplicas: 2 });
+  });
+
+  test.concurrent("a claim that vanishes from the store keeps its data, for the next of its name", async () => {
+    const {
+      spoke,
+      tenants: [red],
+    } = world();
+    const copy = () => spoke.client.get(Claim, onSpoke(red, "precious"));
+    await red.client.create(Claim, claimOf("precious"));
+    const { uid } = (await soon(copy)).metadata;
+    // As a restored store would show it: gone, and never seen being deleted.
+    await red.client.patch(Claim, inTenant("precious"), { metadata: { finalizers: [HOLD] } });
+    await soon(async () =>
+      expect((await red.client.get(Claim, inTenant("precious"))).metadata.finalizers).toContain(OURS),
+    );
+    await red.client.delete(Claim, inTenant("precious"));
+    await red.client.patch(Claim, inTenant("precious"), { metadata: { finalizers: null } });
+    await gone(red, Claim, inTenant("precious"));
+
+    const next = await red.client.create(Claim, claimOf("precious"));
+    await soon(async () => expect((await copy()).metadata.annotations[SOURCE_UID]).toBe(next.metadata.uid));
+    expect((await copy()).metadata).toMatchObject({ uid });
+    expect((await copy()).metadata.deletionTimestamp).toBeUndefined();
+  });
+
+  test.concurrent("an ephemeral volume never mounts a claim that is not its pod's", async () => {
+    const {
+      tenants: [red],
+    } = world();
+    await red.client.create(Claim, claimOf("scratch-data"));
+    const volumes = [{ name: "data", ephemeral: { volumeClaimTemplate: { spec: claimOf("").spec } } }];
+    const { apiVersion, kind, metadata } = await red.client.create(Pod, podOf("scratch", { volumes }));
+    await statusIs(red, Pod, "scratch", { phase: "Pending", reason: "WaitingForClaim" });
+    const ownerReferences = [{ apiVersion, kind, name: metadata.name, uid: metadata.uid }];
+    await red.client.patch(Claim, inTenant("scratch-data"), { metadata: { ownerReferences } });
+    await statusIs(red, Pod, "scratch", { phase: "Running" });
   });
 
   test.concurrent("a tenant is told why a pod does not run", async () => {

@@ -9,7 +9,7 @@ import { planTenantDeletion, planVirtualClustersUninstall, standingOf } from "@s
 import { findCondition, KubeClient, loadKubeconfig } from "@spokewise/kube";
 import { VirtualCluster } from "spokewise/virtual-cluster";
 import { connectionOf, logs, sessionOn, soon } from "../../addon-tunnel/test/harness.js";
-import { decodeData } from "../src/kinds.js";
+import { decodeData, ResourceQuota } from "../src/kinds.js";
 import { FINALIZER, OPERATOR, UID_ANNOTATION } from "../src/names.js";
 import { PORTS_RECORD } from "../src/operator/operator.js";
 import { startWorld } from "./harness.js";
@@ -114,6 +114,15 @@ describe("the operator", () => {
       await failsWith("k3s", /runs v1.33.5, and cannot go to v1.32.0/);
       await change("k3s", { version: "v1.34.1" });
       expect((await world.whenReady("k3s")).status.version).toBe("v1.34.1");
+
+      await spoke.node.failImage("mirror.test/rancher/k3s:v1.35.99-k3s1");
+      await change("k3s", { version: "v1.35.99" });
+      await soon(async () => expect(standingOf(await world.clusterOf("k3s")).message).toMatch(/server-0: ImagePull/));
+      await change("k3s", { version: "v1.34.1" });
+      await world.whenReady("k3s");
+
+      await spoke.client.patch(Secret, keysRef("k3s"), { data: { "server-token": null } });
+      await failsWith("k3s", /has lost server-token/);
     },
   );
 
@@ -131,6 +140,20 @@ describe("the operator", () => {
 
     await change(names[1], { hostNetwork: false });
     await soon(async () => expect(await portsHeld()).not.toContain(names[1]));
+  });
+
+  test.concurrent("starts no kubelet for a tenant whose quota the spoke refuses", async () => {
+    // A quota of this scope cannot limit CPU.
+    await spoke.client.create(Namespace, { metadata: { name: "vc-unfenced" } });
+    const spec = { scopes: ["BestEffort"], hard: { pods: 1 } };
+    await spoke.client.create(ResourceQuota, { metadata: partOf("unfenced", "pods"), spec });
+    const { metadata } = await world.create("unfenced", { limits: { cpu: 1 } });
+    const annotations = { [UID_ANNOTATION]: metadata.uid };
+    await failsWith("unfenced", /was not made for this virtual cluster/);
+    await spoke.client.patch(Namespace, { name: "vc-unfenced" }, { metadata: { annotations } });
+    await failsWith("unfenced", /vc-unfenced-pods/);
+    expect(await spoke.client.list(Deployment, { namespace: "vc-unfenced" })).toEqual([]);
+    await hub.client.delete(VirtualCluster, onHub("unfenced"));
   });
 
   test.concurrent("leaves alone a namespace that is not its own", async () => {
@@ -248,4 +271,11 @@ test("deleting removes everything and frees every port, whatever the spec and th
   expect([...(await allocator.list("kubelet"))]).toEqual([["late", 40000]]);
   expect(await portsHeld()).not.toContain("long-");
   expect((await spoke.client.get(Namespace, { name: "vc-blue" })).status.phase).toBe("Active");
+});
+
+test("tenants keep running when the hub deletes their spoke's namespace", async () => {
+  await world.whenReady("late");
+  await hub.client.delete(Namespace, { name: "edge" });
+  await soon(async () => expect(await hub.client.list(VirtualCluster)).toEqual([]));
+  expect((await spoke.client.get(Namespace, { name: "vc-late" })).status.phase).toBe("Active");
 });

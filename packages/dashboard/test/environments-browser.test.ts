@@ -59,7 +59,7 @@ test("the page shows an environment, and resets and deletes it after asking", as
   const page = await (await browser.newContext({ viewport: { width: 1440, height: 900 } })).newPage();
   page.setDefaultTimeout(20_000);
   await page.goto(local.url);
-  await page.getByRole("link", { name: "Environments" }).click();
+  await page.getByRole("link", { name: "Environments", exact: true }).click();
   const row = page.getByRole("row", { name: /^lab/ });
   expect(await row.innerText()).toMatch(
     /ssh -p 2200 lab@labs.example.test.*basic.*edge.*progressing.*<img src=x>.*judge admins only, not ready.*\d\dm/s,

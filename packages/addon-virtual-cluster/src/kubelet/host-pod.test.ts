@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { matchesSelector } from "@spokewise/api";
 import { hostLabels, hostName } from "./host-names.js";
 import { translatePod } from "./host-pod.js";
+import { patchFor, stamped } from "./pod-changes.js";
 import { endedStatus, mirroredStatus } from "./pod-status.js";
 import { hostService, serviceVariables } from "./services.js";
 
@@ -97,6 +98,7 @@ test.each([
 
 test.each([
   [{}, { limits: { cpu: "500m" }, requests: { cpu: "10m" } }],
+  [{ limits: { cpu: "0" } }, { limits: { cpu: "500m" }, requests: { cpu: "10m" } }],
   [{ requests: { cpu: "2" } }, { limits: { cpu: "2" }, requests: { cpu: "2" } }],
   [
     { limits: { cpu: "1" }, requests: { cpu: "1" } },
@@ -170,4 +172,36 @@ test.each([
     ["web", "db"].filter((each) => matchesSelector(term.labelSelector, hostLabels(each, labels)));
   expect([seenIn({ app: "a" }), seenIn({ app: "a", old: "" })]).toEqual([want, []]);
   expect([Object.keys(term), affinity.nodeAffinity]).toEqual([["topologyKey", "labelSelector"], undefined]);
+});
+
+test.each([
+  ["256m", { limits: { cpu: "256m" } }, {}],
+  ["0", { limits: {} }, { cpu: "500m" }],
+])("a pod's own limit of %s stands in for its containers' unless it is zero", (cpu, ofPod, ofContainer) => {
+  const { spec } = translatePod(podOf({ resources: { limits: { cpu } } }), { ...config, limits: { cpu: 4 } }).pod;
+  expect([spec.resources, spec.containers[0].resources.limits]).toEqual([ofPod, ofContainer]);
+});
+
+test("a variable from envFrom wins over a Service's", () => {
+  const variables = { REDIS_PORT: "tcp://10.0.0.1:6379", REDIS_SERVICE_HOST: "10.0.0.1" };
+  const { pod } = translatePod(podOf(), config, variables, () => ["REDIS_PORT"]);
+  expect(pod.spec.containers[0].env).toEqual([{ name: "REDIS_SERVICE_HOST", value: "10.0.0.1" }]);
+});
+
+test("a volume cannot name the Secret of a pod's tokens", () => {
+  const { pod, secrets } = translatePod(
+    podOf({ volumes: [{ name: "v", secret: { secretName: "a/tokens" } }] }),
+    config,
+  );
+  expect(pod.spec.volumes[0].secret.secretName).not.toBe(hostName("web/a/tokens"));
+  expect([...secrets].map((key) => key.split("/").length)).toEqual([2]);
+});
+
+test("a change sends only the images that the tenant has changed", () => {
+  const wanted = (image, labels) => translatePod(podOf({}, { image }, { labels }), config).pod;
+  const copy = stamped(wanted("app:1"));
+  copy.spec.containers[0].image = "mirror.test/app:1";
+  expect(patchFor(copy, wanted("app:1"))).toBeUndefined();
+  expect(patchFor(copy, wanted("app:1", { new: "label" })).spec).toEqual({});
+  expect(patchFor(copy, wanted("app:2")).spec).toEqual({ containers: [{ name: "app", image: "app:2" }] });
 });

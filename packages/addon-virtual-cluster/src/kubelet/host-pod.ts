@@ -42,10 +42,18 @@ function fieldValue({ metadata, spec }: Pod, path: string): string | undefined {
   }[path];
 }
 
-function withLimits(resources: Container["resources"], { limits: ofCluster }: KubeletConfig): Container["resources"] {
-  const [limits, requests] = [{ ...resources?.limits }, { ...resources?.requests }];
+/** To a node, a limit of 0 is no limit, and yet a quota would count it as nothing. */
+const limitsOf = (resources: Container["resources"]): Record<string, string> =>
+  Object.fromEntries(Object.entries(resources?.limits ?? {}).filter(([, amount]) => parseQuantity(amount) !== 0));
+
+function withLimits(
+  { resources }: Container,
+  pod: PodSpec,
+  { limits: ofCluster }: KubeletConfig,
+): Container["resources"] {
+  const [limits, requests] = [limitsOf(resources), { ...resources?.requests }];
   for (const name of ["cpu", "memory"] as const) {
-    if (ofCluster[name] === undefined || limits[name] !== undefined) continue;
+    if (ofCluster[name] === undefined || name in limits || name in limitsOf(pod.resources)) continue;
     const { limit } = DEFAULTS[name];
     const request = (requests[name] ??= DEFAULTS[name].request);
     limits[name] = (parseQuantity(request) ?? 0) > (parseQuantity(limit) ?? 0) ? request : limit;
@@ -68,8 +76,13 @@ function dnsOf({ metadata, spec }: Pod, { addresses }: KubeletConfig): Pick<PodS
   };
 }
 
-/** `variables` say where the tenant's Services are. A container's own variables win over them. */
-export function translatePod(source: Pod, config: KubeletConfig, variables: Record<string, string> = {}): Translation {
+/** `variables` say where the tenant's Services are. A container's own win over them, as do those that it has `imported`. */
+export function translatePod(
+  source: Pod,
+  config: KubeletConfig,
+  variables: Record<string, string> = {},
+  imported: (container: Container) => string[] = () => [],
+): Translation {
   const { namespace = "", name: podName } = source.metadata;
   // Edited in place below, which reads better than copying each of many optional levels.
   const spec = JSON.parse(JSON.stringify(source.spec)) as PodSpec;
@@ -77,8 +90,10 @@ export function translatePod(source: Pod, config: KubeletConfig, variables: Reco
   const found = { configMaps: new Set<string>(), secrets: new Set<string>(), tokens: new Map<string, TokenSource>() };
 
   function renamed(name = "", into?: Set<string>): string {
-    into?.add(keyOf({ namespace, name }));
-    return hostName(keyOf({ namespace, name }));
+    // Kubernetes does not check these names, and one with a slash would be the key of a pod's tokens.
+    const key = keyOf({ namespace, name: name.replaceAll("/", "%2F") });
+    into?.add(key);
+    return hostName(key);
   }
   function rename(ref: { name?: string } | undefined, into: Set<string>): void {
     if (ref) ref.name = renamed(ref.name, into);
@@ -94,17 +109,18 @@ export function translatePod(source: Pod, config: KubeletConfig, variables: Reco
 
   function translateContainer(container: Container): Container {
     const { env = [], envFrom = [] } = container;
+    const own = new Set([...env.map(({ name }) => name), ...imported(container)]);
     for (const { configMapRef, secretRef, valueFrom } of [...env, ...envFrom] as ((typeof env)[0] &
       (typeof envFrom)[0])[]) {
       rename(configMapRef ?? valueFrom?.configMapKeyRef, found.configMaps);
       rename(secretRef ?? valueFrom?.secretKeyRef, found.secrets);
       redirect(valueFrom);
     }
-    const added = Object.entries(variables).filter(([name]) => !env.some((own) => own.name === name));
+    const added = Object.entries(variables).filter(([name]) => !own.has(name));
     return {
       ...container,
       env: [...added.map(([name, value]) => ({ name, value })), ...env],
-      resources: withLimits(container.resources, config),
+      resources: withLimits(container, spec, config),
     };
   }
 
@@ -135,6 +151,7 @@ export function translatePod(source: Pod, config: KubeletConfig, variables: Reco
   for (const ref of spec.imagePullSecrets ?? []) rename(ref, found.secrets);
   const hosted: PodSpec = {
     ...Object.fromEntries(PASSED_FIELDS.map((field) => [field, spec[field]])),
+    resources: spec.resources && { ...spec.resources, limits: limitsOf(spec.resources) },
     ...dnsOf(source, config),
     ...spreadingOf(namespace, spec),
     hostname: spec.hostname ?? podName.replaceAll(".", "-").slice(0, 63).replace(/-+$/, ""),

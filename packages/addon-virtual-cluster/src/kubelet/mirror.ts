@@ -17,6 +17,8 @@ export interface MirrorRules<T extends KubeObject> {
   warning?(source: T): string | undefined;
   /** Tells the tenant how the copy fares. */
   report?(source: T, copy: T): Promise<unknown>;
+  /** Such a copy goes only when its source is seen being deleted: an empty or restored store must not cost data. */
+  holdsData?: boolean;
   /** More keys to look at. */
   keys$?: Observable<string>;
 }
@@ -25,6 +27,8 @@ export interface Mirror extends Controller {
   /** Resolves once the copy is up to date, and to false if one of an earlier object is still in its way. */
   sync(key: string): Promise<boolean>;
 }
+
+const FINALIZER = "spokewise.io/spoke-copy";
 
 export function mirror<T extends KubeObject>(context: KubeletContext, rules: MirrorRules<T>): Mirror {
   const { tenant, host, config } = context;
@@ -35,7 +39,7 @@ export function mirror<T extends KubeObject>(context: KubeletContext, rules: Mir
   async function write(source: T, content: object, copy: T | undefined): Promise<T> {
     const metadata = hostMetadata(config.clusterNamespace, source);
     metadata.annotations[WRITTEN] = specHash(content);
-    if (copy?.metadata.annotations?.[WRITTEN] === metadata.annotations[WRITTEN]) return copy;
+    if (copy?.metadata.annotations?.[WRITTEN] === metadata.annotations[WRITTEN] && isMadeFor(copy, source)) return copy;
     try {
       return await host.client.apply(kind, { ...content, metadata } as Draft<T>, {
         fieldManager: FIELD_MANAGER,
@@ -48,12 +52,32 @@ export function mirror<T extends KubeObject>(context: KubeletContext, rules: Mir
     }
   }
 
+  /** Clears away a copy that is not wanted, and gives the source if it is to have one. */
+  async function settle(source: T | undefined, copy: T | undefined): Promise<T | undefined> {
+    if (!rules.holdsData) {
+      if (copy && !(source && rules.content(source) && isMadeFor(copy, source))) await copies.remove(copy);
+      return source;
+    }
+    if (!source) {
+      const kept = copy && !copy.metadata.deletionTimestamp && sourceOf(copy);
+      if (kept) host.logger.warn({ [kind.kind]: kept }, "gone from the tenant; its data is kept for one of that name");
+      return undefined;
+    }
+    const { deletionTimestamp, finalizers = [] } = source.metadata;
+    if (!deletionTimestamp) return tenant.client.addFinalizer(kind, source, FINALIZER);
+    // The other finalizers say that it is still in use.
+    if (finalizers.some((name) => name !== FINALIZER)) return undefined;
+    if (copy && isMadeFor(copy, source)) await copies.remove(copy);
+    await tenant.client.removeFinalizer(kind, source, FINALIZER);
+    return undefined;
+  }
+
   async function step(key: string): Promise<boolean> {
-    const [source, copy] = [sources.get(refOf(key)), copies.at(key)];
+    const copy = copies.at(key);
+    const source = await settle(sources.get(refOf(key)), copy);
     const content = source && rules.content(source);
-    if (copy && !(source && content && isMadeFor(copy, source))) await copies.remove(copy);
     if (!source || !content) return true;
-    if (copy && (copy.metadata.deletionTimestamp || !isMadeFor(copy, source))) return false;
+    if (copy && (copy.metadata.deletionTimestamp || !(rules.holdsData || isMadeFor(copy, source)))) return false;
     if (rules.refusal?.(source)) return true;
     const written = await write(source, content, copy);
     await rules.report?.(source, written);

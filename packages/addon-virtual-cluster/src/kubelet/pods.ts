@@ -1,6 +1,6 @@
 // Stands in for the tenant's scheduler and kubelet. All its state is in the two API servers, so it can restart at any time.
 import { merge } from "rxjs";
-import { Node, Pod, Secret, Service, specHash } from "@spokewise/api/public";
+import { ConfigMap, Node, Pod, Secret, Service } from "@spokewise/api/public";
 import {
   isConflict,
   isNotFound,
@@ -9,13 +9,15 @@ import {
   type Controller,
   type ReconcileResult,
 } from "@spokewise/kube/public";
+import { Claim, type Container } from "../kinds.js";
 import { keyOf, refOf } from "../names.js";
 import { NODE_NAME, type KubeletConfig } from "./config.js";
 import { Copies, graceOf, type KubeletContext } from "./context.js";
 import { rewording, warn } from "./events.js";
-import { isMadeFor, sourceOf, tokensKey, WRITTEN } from "./host-names.js";
-import { translatePod, type Translation } from "./host-pod.js";
+import { isMadeFor, sourceOf, tokensKey } from "./host-names.js";
+import { translatePod } from "./host-pod.js";
 import type { Mirror } from "./mirror.js";
+import { patchFor, stamped } from "./pod-changes.js";
 import { endedStatus, hasEnded, hasStarted, mirroredStatus, waitingStatus } from "./pod-status.js";
 import { podRefusal } from "./policy.js";
 import { addressBook, serviceVariables } from "./services.js";
@@ -27,19 +29,6 @@ export function keysIn(pod: Pod, config: KubeletConfig): string[] {
   const { configMaps, secrets } = translatePod(pod, config);
   const claims = (pod.spec?.volumes ?? []).flatMap(({ persistentVolumeClaim: claim }) => claim?.claimName ?? []);
   return [keyOf(pod.metadata), ...configMaps, ...secrets, ...claims.map((name) => keyOf({ ...pod.metadata, name }))];
-}
-
-/** What can change in a pod that runs, as a strategic merge patch. The spoke's admission may have changed the rest. */
-function changesOf({ metadata: { labels, annotations }, spec }: Translation["pod"]) {
-  const images = (containers?: typeof spec.containers) => containers?.map(({ name, image }) => ({ name, image }));
-  const { activeDeadlineSeconds } = spec;
-  const changing = {
-    containers: images(spec.containers),
-    initContainers: images(spec.initContainers),
-    activeDeadlineSeconds,
-  };
-  const written = specHash({ labels, annotations, changing });
-  return { metadata: { labels, annotations: { ...annotations, [WRITTEN]: written } }, spec: changing };
 }
 
 /** Why the Node cannot take a pod. */
@@ -88,11 +77,39 @@ export function podController(context: KubeletContext, mirrors: VolumeMirrors & 
     return { ...Object.fromEntries(links), ...api };
   }
 
+  /** The names of the variables that a container takes from whole ConfigMaps and Secrets. */
+  const importedBy = (namespace: string | undefined, { envFrom = [] }: Container): string[] =>
+    envFrom.flatMap(({ prefix = "", configMapRef, secretRef }) => {
+      const ref = { namespace, name: (configMapRef ?? secretRef)?.name ?? "" };
+      const source = configMapRef ? tenant.informers.of(ConfigMap).get(ref) : tenant.informers.of(Secret).get(ref);
+      return Object.keys(source?.data ?? {}).map((name) => prefix + name);
+    });
+
+  /** Until it is the pod's own, the claim of that name may be that of the pod before, with that one's data. */
+  async function hasOwnClaims({ metadata, spec }: Pod): Promise<boolean> {
+    for (const { name } of spec?.volumes?.filter(({ ephemeral }) => ephemeral) ?? []) {
+      const ref = { namespace: metadata.namespace, name: `${metadata.name}-${name}` };
+      const owners = tenant.informers.of(Claim).get(ref)?.metadata.ownerReferences;
+      if (!owners?.some(({ uid }) => uid === metadata.uid) || !(await mirrors.claims.sync(keyOf(ref)))) return false;
+    }
+    return true;
+  }
+
   async function start(pod: Pod): Promise<ReconcileResult | void> {
     const refusal = pod.spec && podRefusal(pod.spec);
     if (refusal) return hold(pod, "Ready", "NotAllowed", refusal);
-    const { pod: wanted, configMaps, secrets: read, tokens } = translatePod(pod, config, await variablesFor(pod));
+    const imported = (container: Container): string[] => importedBy(pod.metadata.namespace, container);
+    const {
+      pod: wanted,
+      configMaps,
+      secrets: read,
+      tokens,
+    } = translatePod(pod, config, await variablesFor(pod), imported);
     try {
+      if (!(await hasOwnClaims(pod))) {
+        await hold(pod, "Ready", "WaitingForClaim", "An ephemeral volume has no claim yet that belongs to this pod.");
+        return { retry: true };
+      }
       // A container reads its variables once, so what it reads must be there and be current.
       const synced = await Promise.all([
         ...[...configMaps].map((key) => mirrors.configMaps.sync(key)),
@@ -100,7 +117,7 @@ export function podController(context: KubeletContext, mirrors: VolumeMirrors & 
       ]);
       if (synced.includes(false)) return { retry: true };
       await ensureTokens(context, secrets, pod, tokens);
-      await host.client.create(Pod, { ...wanted, metadata: { ...wanted.metadata, ...changesOf(wanted).metadata } });
+      await host.client.create(Pod, stamped(wanted));
     } catch (error) {
       if (!(error instanceof KubeApiError) || isConflict(error)) throw error;
       await hold(pod, "Ready", "RefusedBySpoke", rewording(keysIn(pod, config))(error.serverMessage));
@@ -120,14 +137,17 @@ export function podController(context: KubeletContext, mirrors: VolumeMirrors & 
     if (copy.metadata.deletionTimestamp) return evict(pod);
 
     const { pod: wanted, tokens } = translatePod(pod, config);
-    const changes = changesOf(wanted);
-    if (copy.metadata.annotations?.[WRITTEN] !== changes.metadata.annotations[WRITTEN]) {
-      const earlier = Object.keys(copy.metadata.labels ?? {}).filter((key) => key.startsWith("tenant.spokewise.io/"));
-      const labels = { ...Object.fromEntries(earlier.map((key) => [key, null])), ...changes.metadata.labels };
-      const metadata = { ...changes.metadata, labels, uid: copy.metadata.uid };
-      await host.client.patch(Pod, copy.metadata, { ...changes, metadata }, { type: "strategic" });
+    // First, so that a change that the spoke refuses does not let them expire.
+    const requeueAfterMs = await ensureTokens(context, secrets, pod, tokens);
+    const patch = patchFor(copy, wanted);
+    try {
+      if (patch) await host.client.patch(Pod, copy.metadata, patch, { type: "strategic" });
+    } catch (error) {
+      if (!(error instanceof KubeApiError) || isConflict(error) || isNotFound(error)) throw error;
+      await warn(context, pod, "RefusedBySpoke", rewording(keysIn(pod, config))(error.serverMessage));
+      return { retry: true };
     }
-    return { requeueAfterMs: await ensureTokens(context, secrets, pod, tokens) };
+    return { requeueAfterMs };
   }
 
   async function evict({ metadata }: Pod, gracePeriodSeconds?: number): Promise<void> {

@@ -15,6 +15,10 @@ test.each([
   ["spec.hostIPC", pod({ hostIPC: true })],
   ["spec.runtimeClassName", pod({ runtimeClassName: "other" })],
   ["spec.resourceClaims", pod({ resourceClaims: [{ name: "gpu" }] })],
+  [
+    "spec.containers[0].resources.limits.example.test/gpu",
+    pod({}, { resources: { limits: { "example.test/gpu": 1 } } }),
+  ],
   ["spec.somethingNew", pod({ somethingNew: true })],
   ["spec.constructor", pod({ constructor: true })],
   [

@@ -38,7 +38,9 @@ const SYSCTLS = [
 const USER = "runAsUser runAsGroup runAsNonRoot";
 const runtimeDefault = fields("", { type: oneOf("RuntimeDefault") });
 const profiles = { seccompProfile: runtimeDefault, appArmorProfile: runtimeDefault };
-const resources = fields("requests limits");
+// Devices are the spoke's own, and no quota counts them.
+const amounts = fields("cpu memory ephemeral-storage");
+const resources = fields("", { requests: amounts, limits: amounts });
 // With `host`, the node itself would call any address for the tenant.
 const calls = { httpGet: fields("path port scheme httpHeaders"), tcpSocket: fields("port") };
 const probe = fields(

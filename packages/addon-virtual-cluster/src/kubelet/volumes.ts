@@ -46,6 +46,7 @@ export function volumeMirrors(context: KubeletContext): VolumeMirrors {
     }),
     claims: mirror(context, {
       kind: Claim,
+      holdsData: true,
       content(source) {
         const { accessModes, resources, volumeMode } = source.spec;
         return { spec: { accessModes, resources, volumeMode, storageClassName: config.storageClassName } };

@@ -1,13 +1,13 @@
 import { merge } from "rxjs";
 import type { HubConnection } from "@spokewise/addon/agent/public";
 import { Deployment, messageOf, Namespace, Pod, Secret, Service, StatefulSet } from "@spokewise/api/public";
-import { isConflict, keysOf, type Controller, type ReconcileResult } from "@spokewise/kube/public";
+import { isConditionTrue, isConflict, keysOf, type Controller, type ReconcileResult } from "@spokewise/kube/public";
 import type { KubeletPorts } from "../kubelet/config.js";
-import { FINALIZER, namespaceOf } from "../names.js";
+import { FINALIZER, namespaceOf, VERSION_ANNOTATION } from "../names.js";
 import { serverName } from "../tenant/control-plane.js";
-import { READY, VirtualCluster } from "../virtual-cluster.js";
+import { DELETION_CONFIRMED, READY, VirtualCluster } from "../virtual-cluster.js";
 import { clusterKeys, oursOf } from "./cached-client.js";
-import { belongsTo, deliver, PULL_SECRET_TYPE, VERSION_ANNOTATION, type Site } from "./deliver.js";
+import { belongsTo, deliver, PULL_SECRET_TYPE, type Site } from "./deliver.js";
 import { keysRef } from "./keys.js";
 import { endpointOf, planConditions, WORKERS_READY } from "./status.js";
 
@@ -80,22 +80,25 @@ export function virtualClusterController(hub: HubConnection, site: Site): Contro
     return failure ? { retry: true } : { requeueAfterMs: RECHECK_MS };
   }
 
+  async function waitToGo(cluster: VirtualCluster, message: string): Promise<void> {
+    await hub.client.setConditions(VirtualCluster, cluster, [
+      { type: READY, status: "False", reason: "Deleting", message },
+    ]);
+  }
+
   async function remove(cluster: VirtualCluster): Promise<void> {
+    if (!isConditionTrue(cluster, DELETION_CONFIRMED))
+      return waitToGo(cluster, "Waiting for the addon's manager on the hub to confirm the deletion.");
     const { name } = cluster.metadata;
     const found = await spoke.client.find(Namespace, { name: namespaceOf(name) });
     if (found && belongsTo(found, cluster)) {
       const { name: namespace, uid, deletionTimestamp } = found.metadata;
-      if (!deletionTimestamp) {
-        await spoke.client.delete(Namespace, found.metadata, { preconditions: { uid } });
-        // A tenant chooses its pods' grace periods, and could hold the namespace for as long as it liked.
-        const body = { gracePeriodSeconds: LAST_GRACE_SECONDS };
-        await spoke.client.request({ method: "DELETE", path: `/api/v1/namespaces/${namespace}/pods`, body });
-      }
+      if (!deletionTimestamp) await spoke.client.delete(Namespace, found.metadata, { preconditions: { uid } });
+      // A tenant chooses its pods' grace periods, and could hold the namespace for as long as it liked.
+      const body = { gracePeriodSeconds: LAST_GRACE_SECONDS };
+      await spoke.client.request({ method: "DELETE", path: `/api/v1/namespaces/${namespace}/pods`, body });
       const left = found.status?.conditions?.filter(({ status }) => status === "True").map(({ message }) => message);
-      const message = [`Waiting for namespace ${namespace} to go.`, ...(left ?? [])].join(" ");
-      const deleting = { type: READY, status: "False", reason: "Deleting", message } as const;
-      await hub.client.setConditions(VirtualCluster, cluster, [deleting]);
-      return;
+      return waitToGo(cluster, [`Waiting for namespace ${namespace} to go.`, ...(left ?? [])].join(" "));
     }
     // Keys and ports go with the namespace, so those of an earlier cluster of this name stay while that does.
     if (!(await cached.find(Namespace, { name: namespaceOf(name) })) || !found) {

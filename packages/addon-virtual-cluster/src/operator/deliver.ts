@@ -1,9 +1,16 @@
 import type { PortAllocator } from "@spokewise/addon/agent/public";
-import { Namespace, Secret, SpokewiseError } from "@spokewise/api/public";
+import { Deployment, Namespace, Pod, Secret, SpokewiseError, StatefulSet } from "@spokewise/api/public";
 import type { Runtime } from "@spokewise/kube/public";
 import type { KubeletPorts } from "../kubelet/config.js";
-import { CLUSTER_LABEL, namespaceOf, safeName, UID_ANNOTATION } from "../names.js";
-import { ensureApiService, ensureControlPlane } from "../tenant/control-plane.js";
+import {
+  CLUSTER_LABEL,
+  namespaceOf,
+  safeName,
+  STARTED_ANNOTATION,
+  UID_ANNOTATION,
+  VERSION_ANNOTATION,
+} from "../names.js";
+import { ensureApiService, ensureControlPlane, serverName } from "../tenant/control-plane.js";
 import { attemptAll, ensure, FIELD_MANAGER, type TenantConfig } from "../tenant/ensurer.js";
 import { ensureFences, podSecurityOf } from "../tenant/fences.js";
 import { k3s } from "../tenant/k3s.js";
@@ -12,9 +19,9 @@ import { addressOf } from "../tenant/pods.js";
 import { SharedAgent } from "../tenant/shared-agent.js";
 import { VirtualAgent } from "../tenant/virtual-agent.js";
 import { modeOf, type VirtualCluster } from "../virtual-cluster.js";
-import type { CachedClient } from "./cached-client.js";
-import { ensureKeys, keysRef } from "./keys.js";
-import { chooseVersion } from "./status.js";
+import { oursOf, type CachedClient } from "./cached-client.js";
+import { ensureKeys, keysRef, requireK3sKeys } from "./keys.js";
+import { checkVersion, startedVersion } from "./version.js";
 
 export interface Site {
   spoke: Runtime;
@@ -26,8 +33,6 @@ export interface Site {
   ports: PortAllocator<keyof KubeletPorts>;
 }
 
-/** On the namespace, so that neither an upgrade of the spoke nor a lost status changes a tenant's version. */
-export const VERSION_ANNOTATION = "spokewise.io/virtual-cluster-version";
 export const PULL_SECRET_TYPE = "kubernetes.io/dockerconfigjson";
 
 export const belongsTo = ({ metadata }: Namespace, cluster: VirtualCluster): boolean =>
@@ -51,12 +56,18 @@ async function ensureNamespace({ spoke, cached }: Site, cluster: VirtualCluster)
       `Delete it, or hand it over with: kubectl annotate namespace ${name} --overwrite ${UID_ANNOTATION}=${uid}`;
     throw new SpokewiseError("NAMESPACE_TAKEN", message);
   }
-  const asked = cluster.spec.version;
-  const running = found?.metadata.annotations?.[VERSION_ANNOTATION] ?? asked ?? (await spokeVersion(spoke));
+  const { [VERSION_ANNOTATION]: delivered, [STARTED_ANNOTATION]: earlier } = found?.metadata.annotations ?? {};
+  const version = cluster.spec.version ?? delivered ?? (await spokeVersion(spoke));
+  const started = startedVersion(oursOf(spoke, Pod).list(name)) ?? earlier;
+  checkVersion(version, started);
   const metadata = {
     name,
     labels: { [CLUSTER_LABEL]: clusterName, "pod-security.kubernetes.io/enforce": podSecurityOf(cluster) },
-    annotations: { [UID_ANNOTATION]: uid, [VERSION_ANNOTATION]: chooseVersion(asked, running) },
+    annotations: {
+      [UID_ANNOTATION]: uid,
+      [VERSION_ANNOTATION]: version,
+      ...(started && { [STARTED_ANNOTATION]: started }),
+    },
   };
   return cached.apply(Namespace, { metadata }, { fieldManager: FIELD_MANAGER, force: true });
 }
@@ -77,7 +88,10 @@ export async function deliver(site: Site, cluster: VirtualCluster, ports: Kubele
   const { name } = cluster.metadata;
   const namespace = await ensureNamespace(site, cluster);
   const ref = keysRef(home, name);
-  const keys = await ensureKeys(spoke.client, ref, await cached.find(Secret, ref), namespace);
+  const held = await cached.find(Secret, ref);
+  const server = { namespace: namespace.metadata.name, name: serverName(cluster) };
+  if (modeOf(cluster) === "virtual" && (await cached.find(StatefulSet, server))) requireK3sKeys(ref, held, server);
+  const keys = await ensureKeys(spoke.client, ref, held, namespace);
   const pulls = (cluster.spec.images?.pullSecrets ?? []).map((source, index) => ({
     source,
     copy: safeName(name, `pull-${index}`),
@@ -91,18 +105,29 @@ export async function deliver(site: Site, cluster: VirtualCluster, ports: Kubele
   };
 
   const service = ensureApiService(config);
+  const first = [
+    ...pulls.map(({ source, copy }) => copyPullSecret(site, config, source, copy)),
+    service.then((made) => ensureControlPlane(config, { shared: kubernetes, virtual: k3s }, keys, made)),
+  ];
+  // A new quota refuses Secrets and Services until it has been counted, so it comes late. But without it, no worker starts.
+  let fencing: Promise<void> | undefined;
+  const fenced = (): Promise<void> =>
+    (fencing ??= Promise.allSettled(first).then(() => attemptAll(ensureFences(config))));
+  const client: TenantConfig["client"] = {
+    find: cached.find,
+    async apply(kind, object, options) {
+      if (kind.kind === Deployment.kind) await fenced();
+      return cached.apply(kind, object, options);
+    },
+  };
   const workers = service.then((made) => {
     const joining = { serverIP: addressOf(made), token: keys.workerToken };
     const shared = { ...joining, serverCa: keys.cluster.certPem, authority: keys.agent, image, ports };
-    const agent = modeOf(cluster) === "shared" ? new SharedAgent(config, shared) : new VirtualAgent(config, joining);
+    const agent =
+      modeOf(cluster) === "shared"
+        ? new SharedAgent({ ...config, client }, shared)
+        : new VirtualAgent({ ...config, client }, joining);
     return agent.ensureResources();
   });
-  const steps = [
-    ...pulls.map(({ source, copy }) => copyPullSecret(site, config, source, copy)),
-    service.then((made) => ensureControlPlane(config, { shared: kubernetes, virtual: k3s }, keys, made)),
-    workers,
-  ];
-  // A new quota refuses everything until it has been counted, so it comes last. The tenant's API is not up by then.
-  await Promise.allSettled(steps);
-  await attemptAll([...steps, ...ensureFences(config)]);
+  await attemptAll([...first, workers.then(fenced)]);
 }

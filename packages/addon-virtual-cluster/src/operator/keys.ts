@@ -54,6 +54,16 @@ async function completed(held: Record<string, string>): Promise<Record<string, s
   return texts;
 }
 
+/** k3s has stored its data under these, so new ones would lock it out. Its Secret `server` still has copies. */
+export function requireK3sKeys(ref: ObjectRef, held: Secret | undefined, server: ObjectRef): void {
+  const missing = ["server-token", "cluster-ca.crt", "cluster-ca.key"].filter((name) => !held?.data?.[name]);
+  if (missing.length === 0) return;
+  const message =
+    `Secret ${keyOf(ref)} has lost ${missing.join(", ")}, and k3s cannot take new ones. Nothing was changed. ` +
+    `Restore them from a backup, or from the token, ca.crt and ca.key in Secret ${keyOf(server)}.`;
+  throw new SpokewiseError("KEYS_MISSING", message);
+}
+
 /** Makes whichever keys are missing, so removing one from the Secret rotates it. `held` is that Secret, if it exists. */
 export async function ensureKeys(
   client: KubeClient,

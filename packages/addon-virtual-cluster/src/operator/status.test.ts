@@ -1,6 +1,6 @@
 import { expect, test } from "@jest/globals";
 import { planSpokeCondition } from "../hub-controller.js";
-import { chooseVersion, endpointOf, planConditions } from "./status.js";
+import { endpointOf, planConditions } from "./status.js";
 
 const workload = (status = {}) => ({
   metadata: { generation: 2 },
@@ -38,15 +38,6 @@ test.each([
   ],
 ])("the endpoint of %j is %s", (service, want) => {
   expect(endpointOf(service, [pod({ hostIP: "10.0.0.2" })])).toBe(want);
-});
-
-test("a version stays, or goes one minor version up", () => {
-  expect([undefined, "v1.33.0", "v1.34.1"].map((asked) => chooseVersion(asked, "v1.33.2"))).toEqual([
-    "v1.33.2",
-    "v1.33.0",
-    "v1.34.1",
-  ]);
-  for (const asked of ["v1.32.9", "v1.35.0"]) expect(() => chooseVersion(asked, "v1.33.2")).toThrow("v1.33 or v1.34");
 });
 
 const holding = (type) => ({ status: { conditions: [{ type, status: "True" }] } });

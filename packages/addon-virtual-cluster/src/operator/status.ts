@@ -1,4 +1,4 @@
-import { SpokewiseError, type Deployment, type Pod, type Service, type StatefulSet } from "@spokewise/api/public";
+import { type Deployment, type Pod, type Service, type StatefulSet } from "@spokewise/api/public";
 import type { ConditionUpdate } from "@spokewise/kube/public";
 import { httpsUrl } from "../names.js";
 import { addressOf } from "../tenant/pods.js";
@@ -68,13 +68,4 @@ export function endpointOf(service: Service | undefined, pods: readonly Pod[]): 
       ? [node, service.spec.ports?.[0]?.nodePort]
       : [balancer?.hostname ?? balancer?.ip, 443];
   return host && port ? httpsUrl(host, port) : undefined;
-}
-
-/** The version to run. Kubernetes can take its data only to the same minor version or the next. */
-export function chooseVersion(asked: string | undefined, running: string): string {
-  const minorOf = (version: string): number => Number(version.split(".")[1]);
-  if (asked === undefined || [0, 1].includes(minorOf(asked) - minorOf(running))) return asked ?? running;
-  const allowed = `v1.${minorOf(running)} or v1.${minorOf(running) + 1}`;
-  const message = `It runs ${running}, and cannot go to ${asked}. Nothing was changed. Set spec.version to a release of ${allowed}.`;
-  throw new SpokewiseError("VERSION_REFUSED", message, { terminal: true });
 }

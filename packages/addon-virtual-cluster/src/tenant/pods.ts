@@ -1,7 +1,7 @@
 // What the pods of a control plane and of workers have in common.
 import { specHash, type Deployment, type Service } from "@spokewise/api/public";
 import type { Container, PodSpec } from "../kinds.js";
-import { CLUSTER_LABEL, PRIORITY_CLASS } from "../names.js";
+import { CLUSTER_LABEL, PRIORITY_CLASS, VERSION_ANNOTATION } from "../names.js";
 import { modeOf, type VirtualCluster } from "../virtual-cluster.js";
 import type { TenantConfig } from "./ensurer.js";
 
@@ -53,7 +53,7 @@ export const selectorOf = (cluster: VirtualCluster, type: Part): Record<string, 
 
 /** A change to `files`, which the pods read only at their start, replaces them. */
 export function workloadOf(
-  { cluster, pullSecrets = [] }: TenantConfig,
+  { cluster, version, pullSecrets = [] }: TenantConfig,
   part: Part,
   files: object,
   spec: PodSpec,
@@ -64,7 +64,7 @@ export function workloadOf(
     template: {
       metadata: {
         labels: { ...matchLabels, [CLUSTER_LABEL]: cluster.metadata.name },
-        annotations: { "spokewise.io/config-hash": specHash({ files }) },
+        annotations: { "spokewise.io/config-hash": specHash({ files }), [VERSION_ANNOTATION]: version },
       },
       spec: {
         automountServiceAccountToken: false,

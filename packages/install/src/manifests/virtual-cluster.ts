@@ -2,7 +2,14 @@ import { virtualClusterAddon } from "@spokewise/addon-virtual-cluster/addon";
 import { virtualClusterCrd } from "@spokewise/addon-virtual-cluster/crd";
 import { ADDON_NAME } from "@spokewise/addon-virtual-cluster/names";
 import { VirtualCluster } from "@spokewise/addon-virtual-cluster/virtual-cluster";
-import { allow, ClusterRole, CustomResourceDefinition, ManagedClusterAddOn, type KubeObject } from "@spokewise/api";
+import {
+  allow,
+  ClusterRole,
+  CustomResourceDefinition,
+  ManagedCluster,
+  ManagedClusterAddOn,
+  type KubeObject,
+} from "@spokewise/api";
 import { managerManifests } from "./manager.js";
 import { installed } from "./object.js";
 import { bindEverywhere } from "./rbac.js";
@@ -19,6 +26,8 @@ export function virtualClusterManifests(image: ImageOptions): KubeObject[] {
     allow(group, [plural], ["list", "watch", "patch"]),
     allow(group, [`${plural}/status`], ["patch"]),
     allow(ManagedClusterAddOn.group, [ManagedClusterAddOn.plural], ["create"]),
+    allow(ManagedCluster.group, [ManagedCluster.plural], ["get"]),
+    allow("", ["namespaces"], ["get"]),
   ];
   return [
     installed(CustomResourceDefinition, virtualClusterCrd.metadata, { spec: virtualClusterCrd.spec }),
