@@ -166,7 +166,7 @@ step("a killed kubelet comes back, its pod and kube-proxy go on, and it starts n
   await shell(`kill -s KILL ${pidsOf("kubelet")[0]}`);
   await patiently(() => expect(pidsOf("kubelet")).toHaveLength(2));
   expect(service.output()).toContain("kubelet was killed by SIGKILL");
-  const heartbeat = await lastHeartbeat();
+  const heartbeat = await patiently(lastHeartbeat);
   await isReady();
   await runPod("after");
   await patiently(async () => expect(await lastHeartbeat()).not.toBe(heartbeat));

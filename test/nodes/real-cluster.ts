@@ -54,7 +54,9 @@ export async function connect(node: string, index: number) {
     await run("nsenter", [`--net=/run/netns/${node}`, "ip", ...line.split(" ")]);
   }
   await ip(`route add ${pods} via ${address}`);
-  return { gateway, address, pods };
+  // The next test file counts from 1 again.
+  const disconnect = (): Promise<unknown> => ip(`link delete node${index}`).then(() => ip(`netns delete ${node}`));
+  return { gateway, address, pods, disconnect };
 }
 
 /** Starts a cluster that runs pods, with Services but without DNS. The images of images.js are loaded. */
@@ -113,6 +115,7 @@ export async function startRealCluster(name: string): Promise<RealCluster> {
   async function stop(): Promise<void> {
     await scratch.close();
     await cluster.stop();
+    await network.disconnect();
   }
 
   const died = new AbortController();
