@@ -230,8 +230,10 @@ describe("watching", () => {
       {},
       "-b",
     );
-    await w.holds(w.recordRef("-b"), { metadata: { annotations: expect.anything() } });
-    expect(w.agent.relay.seen.slice(before)).toHaveLength(9);
+    await w.holds(w.recordRef("-b"), {
+      metadata: { annotations: { "spokewise.io/applied-digests": expect.any(String) } },
+    });
+    expect(w.agent.relay.seen.slice(before)).toHaveLength(8);
   });
 
   test.alone("changes made while cut off are acted on after the watch history has expired", async (w) => {

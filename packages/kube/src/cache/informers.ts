@@ -1,4 +1,5 @@
 import { SpokewiseError, type Kind, type KubeObject } from "@spokewise/api";
+import { childController } from "../abort.js";
 import { isNotFound } from "../http/api-error.js";
 import { selectionQuery } from "../http/paths.js";
 import { Informer, type InformerContext, type InformerOptions } from "./informer.js";
@@ -36,14 +37,16 @@ export class Informers {
   /** Starts every informer asked for so far, and resolves once all are synced. It is safe to call again. */
   async start(signal?: AbortSignal): Promise<void> {
     if (this.#state === "new") this.#state = "started";
+    // Each cache listens, and Node would take that many listeners on the caller's signal for a leak.
+    const waiting = childController(signal);
     await Promise.all(
       [...this.#informers.values()].map((informer) => {
         informer.start();
-        return informer.whenSynced(signal).catch((error: unknown) => {
+        return informer.whenSynced(waiting.signal).catch((error: unknown) => {
           throw isNotFound(error) ? this.#notServed(informer.kind, error) : error;
         });
       }),
-    );
+    ).finally(() => waiting.abort());
   }
 
   /** Whether every cache that has been synced still follows the server. */
