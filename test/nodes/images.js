@@ -30,7 +30,7 @@ function containerfileSettings() {
   };
 }
 
-/** Writes `pause.tar`, `shell.tar` and `spokewise.tar` into `folder`. */
+/** Writes each image into `folder`, as NAME.tar. */
 export async function assembleImages(folder) {
   const layers = join(folder, "layers");
   mkdirSync(layers, { recursive: true });

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
-import { Node } from "@spokewise/api";
+import { Node, Pod } from "@spokewise/api";
 import type { ClusterUser } from "@spokewise/control-plane";
 import { waitForObject } from "@spokewise/kube";
 import { Scratch } from "@spokewise/kube/programs/index";
@@ -105,8 +105,11 @@ export async function startRealCluster(name: string): Promise<RealCluster> {
     (await run("kubectl", ["--kubeconfig", cluster.kubeconfig, ...args])).stdout;
   async function diagnose(): Promise<string> {
     const pods = await kubectl("get", "pods", "--all-namespaces", "--no-headers");
-    const logs = [...pods.matchAll(/^(\S+)\s+(\S+)/gm)].map(([, namespace = "", pod = ""]) =>
-      kubectl("logs", "--namespace", namespace, pod, "--prefix", "--tail=20").catch(String),
+    // One at a time, since a container that has not started would hide the others' logs.
+    const logs = (await cluster.client.list(Pod)).flatMap(({ metadata: { namespace = "", name: pod }, spec }) =>
+      [...(spec?.initContainers ?? []), ...(spec?.containers ?? [])].map(({ name: container }) =>
+        kubectl("logs", "--namespace", namespace, pod, container, "--prefix", "--tail=20").catch(String),
+      ),
     );
     const tails = await run("sh", ["-c", "tail -n 12 *.log | cut -c 1-400"], { cwd: scratch.dir });
     const events = await kubectl("events", "--all-namespaces", "--types=Warning");

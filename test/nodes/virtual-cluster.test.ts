@@ -15,7 +15,7 @@ import {
   Pod,
   Service,
 } from "@spokewise/api";
-import { KubeClient, loadKubeconfig } from "@spokewise/kube";
+import { KubeClient, loadKubeconfig, waitForObject } from "@spokewise/kube";
 import { eventually } from "@spokewise/sandbox/eventually";
 import { VirtualCluster } from "spokewise/virtual-cluster";
 import { PRODUCT_IMAGE } from "./node-settings.js";
@@ -48,18 +48,7 @@ const inWeb = (program) => kubectl("exec", "deployment/web", "--", "node", "-e",
 
 const explained = (steps) => async () => {
   await steps().catch(async (error) => {
-    if (!failed && cluster) {
-      const logs = cluster.kubectl(
-        "logs",
-        "-n",
-        "vc-shop",
-        "vc-shop-server-0",
-        "--all-containers",
-        "--prefix",
-        "--tail=15",
-      );
-      console.error([await cluster.diagnose(), await logs.catch(String)].join("\n"));
-    }
+    if (!failed && cluster) console.error(await cluster.diagnose());
     failed = true;
     throw error;
   });
@@ -94,7 +83,12 @@ async function install() {
       images: { apiServer: CONTROL_PLANE, controllerManager: CONTROL_PLANE, etcd: CONTROL_PLANE },
     },
   });
-  await cluster.kubectl("wait", "-n", "edge", "virtualcluster/shop", "--for=condition=Ready", "--timeout=150s");
+  const settled = ({ status } = {}) =>
+    status?.conditions?.some(
+      ({ type, status, message }) => type === "Ready" && (status === "True" || message.includes("CrashLoopBackOff")),
+    );
+  await waitForObject(cluster, VirtualCluster, { namespace: "edge", name: "shop" }, settled, { timeoutMs: 150_000 });
+  await cluster.kubectl("wait", "-n", "edge", "virtualcluster/shop", "--for=condition=Ready", "--timeout=5s");
   await spokewise("vcluster", "kubeconfig", "shop", "--output", KUBECONFIG);
   tenant = new KubeClient(loadKubeconfig({ kubeconfig: KUBECONFIG }));
 }
