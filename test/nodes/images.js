@@ -10,8 +10,9 @@ const sha256 = (data) => createHash("sha256").update(data).digest("hex");
 
 /** Stands in for a base image: a program of this machine, with the libraries that it loads. */
 function layOutProgram(folder, program, path) {
-  // ldd fails for a static program.
-  const libraries = spawnSync("ldd", [program], { encoding: "utf8" }).stdout.match(/\/\S+/g) ?? [];
+  // ldd fails for a static program, and does not name the loader of one that has no libraries.
+  const loadedBy = (file) => spawnSync("ldd", [file], { encoding: "utf8" }).stdout.match(/\/\S+/g) ?? [];
+  const libraries = [...loadedBy(program), ...loadedBy("/bin/sh").filter((file) => basename(file).startsWith("ld-"))];
   for (const library of libraries) cpSync(library, join(folder, library), { dereference: true });
   cpSync(program, join(folder, path), { dereference: true });
 }
