@@ -1,40 +1,16 @@
 import type {
-  AddOnDeploymentConfig,
   FeedbackRule,
   Kind,
   KubeObject,
   ManagedCluster,
-  ManagedClusterAddOn,
   ManifestConfig,
   ResourceIdentifier,
 } from "@spokewise/api";
 import type { AddonRegistration } from "./registration/declaration.js";
+import type { ClusterContext, RenderContext } from "./render-context.js";
 import type { ValuesDeclaration } from "./values/declaration.js";
 
-/** What is known about an addon on one cluster before its namespace and values are worked out. */
-export interface ClusterContext {
-  cluster: ManagedCluster;
-  /** A change to its status alone does not render again. */
-  addon: ManagedClusterAddOn;
-  /** `Hosted` when the agent runs on `hostingCluster` and not on the cluster that it serves. */
-  installMode: "Default" | "Hosted";
-  hostingCluster?: ManagedCluster;
-  /** The cluster's AddOnDeploymentConfig, if the addon takes one and one applies. */
-  deploymentConfig?: AddOnDeploymentConfig;
-  /** The configs of one kind that apply to this cluster. The kind must be among the addon's `configs`. */
-  configs: <T extends KubeObject>(kind: Kind<T>) => T[];
-}
-
-/** All that one render may depend on. When any of it changes, the cluster is rendered again. */
-export interface RenderContext<Values = Record<string, unknown>> extends ClusterContext {
-  /** The namespace to install the agent in. */
-  namespace: string;
-  /** The Secret in that namespace with the agent's hub kubeconfig, if the addon has a `registration`. */
-  hubKubeconfigSecret?: string;
-  values: Values;
-  /** Aborts at the render's time limit, or when its result is no longer wanted. */
-  signal: AbortSignal;
-}
+export type { ClusterContext, RenderContext };
 
 /** Asks the cluster to report values of delivered objects. `*` in a name or namespace matches any text. */
 export interface HealthProbe {

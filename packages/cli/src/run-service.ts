@@ -11,7 +11,7 @@ import {
   type Settings,
 } from "@spokewise/kube";
 import { resolveSettings } from "@spokewise/kube/settings/resolve";
-import { COMMON_SETTINGS, type Invocation, type Service } from "./service-command.js";
+import { COMMON_SETTINGS, type Invocation, type Service } from "./service.js";
 import { stopSignal } from "./signals.js";
 
 type RunSettings = Pick<ResolvedSettings<typeof COMMON_SETTINGS>, "listen" | "log-level" | "watch-timeout">;

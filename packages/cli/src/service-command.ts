@@ -1,51 +1,6 @@
 import { Command, Option } from "commander";
-import type { Component, ConnectionConfig, ResolvedSettings, Setting, Settings } from "@spokewise/kube";
-
-export const COMMON_SETTINGS = {
-  kubeconfig: {
-    type: "path",
-    description: "kubeconfig of the cluster to run on; otherwise found as kubectl would, or the pod's service account",
-  },
-  context: { type: "text", placeholder: "name", description: "kubeconfig context to use" },
-  listen: { type: "address", description: "serve /healthz, /readyz and /metrics here, over plain HTTP" },
-  "state-dir": {
-    type: "path",
-    placeholder: "dir",
-    description: "private folder in which each start records its settings",
-  },
-  "watch-timeout": {
-    type: "duration",
-    default: "90s",
-    description: "renew each watch after about this long, which is how a silent connection is found",
-  },
-  "log-level": {
-    type: "text",
-    placeholder: "level",
-    choices: ["debug", "info", "warn", "error", "silent"],
-    default: "info",
-    description: "least severe messages to log",
-  },
-} as const satisfies Settings;
-
-export const LEADER_ELECTION = {
-  type: "switch",
-  default: true,
-  description: "let several replicas run, one of them active",
-} as const satisfies Setting;
-
-/** A command that runs until it is told to stop. */
-export interface Service<S extends Settings> {
-  name: string;
-  description: string;
-  settings: S;
-  /** For flags that ask for something else than running. It resolves to true if they did. */
-  instead?(command: Command): Promise<boolean>;
-  /** What to run. `connection` is for the cluster that the service runs on. */
-  components(
-    values: ResolvedSettings<S>,
-    context: { connection: ConnectionConfig; args: string[] },
-  ): Promise<Component[]>;
-}
+import type { Setting, Settings } from "@spokewise/kube";
+import { COMMON_SETTINGS, type Invocation, type Service } from "./service.js";
 
 const PLACEHOLDERS = {
   text: "text",
@@ -73,14 +28,6 @@ function optionsOf(name: string, setting: Setting): Option[] {
   return [
     type === "list" ? option.argParser((item, earlier?: string) => (earlier ? `${earlier},${item}` : item)) : option,
   ];
-}
-
-/** What the command line says about a command's settings. */
-export interface Invocation {
-  flags: Record<string, unknown>;
-  file?: string;
-  printOnly?: boolean;
-  args: string[];
 }
 
 /** Gives a command a flag for each setting, `--config` and `--print-config`. */

@@ -32,4 +32,3 @@ export * from "./runtime.js";
 export type * from "./settings/declaration.js";
 export * from "./suggestion.js";
 export * from "./wait.js";
-export type { Within } from "./cache/scope.js";

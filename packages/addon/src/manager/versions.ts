@@ -7,7 +7,8 @@ import {
 } from "@spokewise/api";
 import { configHashes } from "../configs/references.js";
 import type { History } from "../releases/history.js";
-import { inheritedBy, pinKey, pinsOf, releaseId, releaseIn, versionIn, type Release } from "../releases/release.js";
+import type { Release } from "../releases/pin.js";
+import { inheritedBy, pinKey, pinsOf, releaseId, releaseIn, versionIn } from "../releases/release.js";
 import { isPaced } from "../releases/turn.js";
 import type { Entry } from "../releases/vault.js";
 import { shipmentIn, type SentShipment } from "../works/delivery.js";

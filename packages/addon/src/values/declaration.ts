@@ -1,5 +1,5 @@
 import type { Static } from "typebox";
-import type { RenderContext } from "../agent-addon.js";
+import type { RenderContext } from "../render-context.js";
 
 /** What values are worked out from: all of a render's context but the values. */
 export type ValuesContext = Omit<RenderContext, "values">;

@@ -7,15 +7,10 @@ import {
   type ResourceIdentifier,
 } from "@spokewise/api";
 import { EXECUTOR_REFUSED } from "./apply/executor.js";
+import type { Sharer } from "./apply/strategy.js";
 import { isPending, recordNameOf, type WorkContext } from "./context.js";
 import { idOf, isReadOnly, settingsFor } from "./manifest-configs.js";
 import { manifestsOf, namesOf } from "./target.js";
-
-/** Another work that wants an object, and its manifest for it. */
-export interface Sharer {
-  work: ManifestWork;
-  manifest: unknown;
-}
 
 // A cluster-scoped object is the same one whatever namespace its manifest names.
 const keyOf = ({ group, kind }: Pick<Kind, "group" | "kind">, name: string, namespace = "*"): string =>

@@ -1,9 +1,17 @@
 import type { Manifest, ManifestWork } from "@spokewise/api";
+import type { ConditionUpdate } from "@spokewise/kube";
 import { Pace } from "./apply/pace.js";
 import type { Strategy } from "./apply/strategy.js";
 import type { LiveObject } from "./live/live-object.js";
-import type { Observation } from "./status/observe.js";
+import type { Feedback } from "./status/feedback.js";
 import { manifestsOf, namesOf, type Names, type Target } from "./target.js";
+
+/** What a manifest's rules make of its object. */
+export interface Observation {
+  feedback: Feedback;
+  conditions: ConditionUpdate[];
+  complete: boolean;
+}
 
 /** One manifest of one generation of a work, and what has been worked out for it so far. */
 export interface Slot {

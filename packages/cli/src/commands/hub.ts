@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { LEADER_ELECTION, serviceCommand } from "../service-command.js";
+import { serviceCommand } from "../service-command.js";
+import { LEADER_ELECTION } from "../service.js";
 
 export function hubCommand(): Command {
   return serviceCommand({

@@ -1,7 +1,8 @@
 import { Option, type Command } from "commander";
 import type { InstallFlags } from "../authoring/print-install.js";
 import { collect } from "../install-command.js";
-import { LEADER_ELECTION, serviceCommand } from "../service-command.js";
+import { serviceCommand } from "../service-command.js";
+import { LEADER_ELECTION } from "../service.js";
 
 export function managerCommand(): Command {
   const command = serviceCommand({

@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { carryOut, numberFrom, serviceTypeOption, withCommonOptions, withImageOptions } from "../install-command.js";
-import { COMMON_SETTINGS, LEADER_ELECTION, serviceCommand } from "../service-command.js";
+import { serviceCommand } from "../service-command.js";
+import { COMMON_SETTINGS, LEADER_ELECTION } from "../service.js";
 import type { ForwardFlags } from "../tunnel/reach.js";
 import { withCallerOptions } from "./kubeconfig.js";
 

@@ -1,6 +1,7 @@
 // The three processes behind environments. Like a command's file, this loads nothing until one of them runs.
 import type { Command } from "commander";
-import { COMMON_SETTINGS, LEADER_ELECTION, serviceCommand } from "../service-command.js";
+import { serviceCommand } from "../service-command.js";
+import { COMMON_SETTINGS, LEADER_ELECTION } from "../service.js";
 
 const userAgent = "spokewise-environments";
 

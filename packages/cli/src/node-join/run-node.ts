@@ -4,7 +4,7 @@ import type { NodeOptions } from "@spokewise/install/node-join/options";
 import type { ResolvedSettings } from "@spokewise/kube";
 import { resolveSettings } from "@spokewise/kube/settings/resolve";
 import { supervise } from "../run-service.js";
-import type { Invocation } from "../service-command.js";
+import type { Invocation } from "../service.js";
 import { printable } from "../terminal.js";
 import { NODE_SETTINGS } from "./settings.js";
 

@@ -1,5 +1,5 @@
 import type { Settings } from "@spokewise/kube";
-import { COMMON_SETTINGS } from "../service-command.js";
+import { COMMON_SETTINGS } from "../service.js";
 
 const OVER_PUBLISHED = "in place of what `node token` published";
 

@@ -1,6 +1,7 @@
 // The three long-running parts of virtual clusters.
 import type { Command } from "commander";
-import { COMMON_SETTINGS, LEADER_ELECTION, serviceCommand } from "../service-command.js";
+import { serviceCommand } from "../service-command.js";
+import { COMMON_SETTINGS, LEADER_ELECTION } from "../service.js";
 
 export const managerCommand = (): Command =>
   serviceCommand({

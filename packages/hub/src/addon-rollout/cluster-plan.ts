@@ -1,5 +1,6 @@
 // Decides the hub's part of one ManagedClusterAddOn's status, and what the rollout is to make of that cluster.
-import { inheritedBy, pinsOf, releaseId, releaseIn, type Release } from "@spokewise/addon/releases/release";
+import type { Release } from "@spokewise/addon/releases/pin";
+import { inheritedBy, pinsOf, releaseId, releaseIn } from "@spokewise/addon/releases/release";
 import {
   ADDON_CONFIGURED,
   ADDON_DEPENDENCIES_READY,

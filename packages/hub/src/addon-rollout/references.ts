@@ -1,8 +1,9 @@
 // Config precedence: defaults, then the placement's, then the cluster's own. A higher level replaces a whole type.
 import { typeKey } from "@spokewise/addon/configs/kinds";
 import { configKey, defaultConfigs, desiredConfigs, type Reference } from "@spokewise/addon/configs/references";
+import type { Pin, Release } from "@spokewise/addon/releases/pin";
 import { NO_PLACEMENT } from "@spokewise/addon/releases/record";
-import { pinsOf, versionPins, type Pin, type Release } from "@spokewise/addon/releases/release";
+import { pinsOf, versionPins } from "@spokewise/addon/releases/release";
 import { settingsOf } from "@spokewise/addon/releases/settings";
 import {
   keyOf,

@@ -1,5 +1,6 @@
+import type { Release } from "@spokewise/addon/releases/pin";
 import { NO_PLACEMENT, type RolloutRecord } from "@spokewise/addon/releases/record";
-import { inheritedBy, pinsOf, releaseId, versionIn, type Release } from "@spokewise/addon/releases/release";
+import { inheritedBy, pinsOf, releaseId, versionIn } from "@spokewise/addon/releases/release";
 import { settingsOf } from "@spokewise/addon/releases/settings";
 import { deployIndexOf, SIDES } from "@spokewise/addon/works/names";
 import {

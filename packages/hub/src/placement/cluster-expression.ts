@@ -2,13 +2,17 @@
 import {
   messageOf,
   SpokewiseError,
+  type ManagedCluster,
   type ManagedClusterSpec,
   type ManagedClusterStatus,
   type ObjectMeta,
 } from "@spokewise/api";
 import { didYouMean } from "@spokewise/kube";
 import { CelBudget, CelEnvironment } from "@spokewise/kube/cel/index";
-import type { ClusterExpression, ScoreLookup } from "./rules.js";
+import type { ScoreLookup } from "./scores.js";
+
+/** Says why a cluster does not pass a CEL expression, or nothing if it does. */
+export type ClusterExpression = (cluster: ManagedCluster, scores: ScoreLookup) => string | undefined;
 
 /** What all of a placement's expressions may cost for one cluster. The hub can do nothing else while they run. */
 const COST_PER_CLUSTER = 1_000_000;

@@ -9,6 +9,7 @@ import {
   type PlacementStatus,
 } from "@spokewise/api";
 import type { ConditionUpdate } from "@spokewise/kube";
+import type { Candidate } from "./candidate.js";
 import { clustersOf } from "./decision-groups.js";
 import { layOut } from "./layout.js";
 import { planPageWrites, type PageWrite } from "./page-writes.js";
@@ -18,7 +19,6 @@ import type { Scope } from "./scope.js";
 import type { Standing } from "./scores.js";
 import { byName, select } from "./selection.js";
 import { satisfaction, WELL_CONFIGURED } from "./status.js";
-import type { Candidate } from "./verdict.js";
 
 /** Ties a page to its group, which the index label cannot do: it shifts when an earlier group comes or goes. */
 export const GROUP_KEY_ANNOTATION = "spokewise.io/decision-group-key";

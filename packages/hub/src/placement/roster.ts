@@ -1,7 +1,8 @@
 import { jsonEqual, type AddOnPlacementScore, type ManagedCluster, type ObjectRef } from "@spokewise/api";
+import type { Candidate } from "./candidate.js";
 import type { Rules } from "./rules.js";
 import type { Scope } from "./scope.js";
-import { isInScope, judge, type Candidate } from "./verdict.js";
+import { isInScope, judge } from "./verdict.js";
 
 export interface FleetView {
   clusters: { get(ref: ObjectRef): ManagedCluster | undefined; list(): ManagedCluster[] };

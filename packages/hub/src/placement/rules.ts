@@ -1,22 +1,10 @@
-import {
-  messageOf,
-  type AddOnPlacementScore,
-  type ClusterSelector,
-  type ManagedCluster,
-  type Placement,
-  type PlacementSpec,
-} from "@spokewise/api";
+import { messageOf, type ClusterSelector, type Placement, type PlacementSpec } from "@spokewise/api";
 import { lazily } from "@spokewise/kube";
+import type { ClusterExpression } from "./cluster-expression.js";
 import { prioritizersOf, type Prioritizer } from "./scores.js";
 import { specProblems } from "./spec-problems.js";
 
 const loadExpressions = lazily(() => import("./cluster-expression.js"));
-
-/** Finds one of a cluster's AddOnPlacementScores by name. */
-export type ScoreLookup = (resourceName: string) => AddOnPlacementScore | undefined;
-
-/** Says why a cluster does not pass a CEL expression, or nothing if it does. */
-export type ClusterExpression = (cluster: ManagedCluster, scores: ScoreLookup) => string | undefined;
 
 export interface Predicate extends Omit<ClusterSelector, "celSelector"> {
   expressions: readonly ClusterExpression[];

@@ -1,6 +1,8 @@
-import { parseQuantity, type ManagedCluster, type PlacementSpec } from "@spokewise/api";
-import type { ScoreLookup } from "./rules.js";
-import type { Candidate } from "./verdict.js";
+import { parseQuantity, type AddOnPlacementScore, type ManagedCluster, type PlacementSpec } from "@spokewise/api";
+import type { Candidate } from "./candidate.js";
+
+/** Finds one of a cluster's AddOnPlacementScores by name. */
+export type ScoreLookup = (resourceName: string) => AddOnPlacementScore | undefined;
 
 export interface Prioritizer {
   /** A built-in score's name, or `resourceName/scoreName`. */

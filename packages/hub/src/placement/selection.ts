@@ -1,7 +1,7 @@
+import type { Candidate } from "./candidate.js";
 import type { Rules } from "./rules.js";
 import { scorer, type Standing } from "./scores.js";
 import { spread } from "./spread.js";
-import type { Candidate } from "./verdict.js";
 
 export interface Ranked extends Candidate {
   /** One for each prioritizer, before its weight. */

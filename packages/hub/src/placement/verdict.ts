@@ -7,25 +7,11 @@ import {
   type ManagedCluster,
   type Taint,
 } from "@spokewise/api";
-import type { Predicate, Rules, ScoreLookup } from "./rules.js";
+import type { Candidate } from "./candidate.js";
+import type { Predicate, Rules } from "./rules.js";
 import type { Scope } from "./scope.js";
-import { measure } from "./scores.js";
+import { measure, type ScoreLookup } from "./scores.js";
 import { toleratedUntil } from "./taints.js";
-
-/** A cluster that can be selected. While it stays equal, nothing about the cluster can change the decisions. */
-export interface Candidate {
-  name: string;
-  /** The key of a NoSelectIfNew taint that is not tolerated. */
-  closedBy?: string;
-  /** The key of a PreferNoSelect taint that is not tolerated. */
-  avoidedBy?: string;
-  /** The first entry of `decisionGroups` that claims it, or their number if none does. */
-  batch: number;
-  /** Its value for each spread constraint. */
-  domains: readonly (string | undefined)[];
-  /** What it brings to each prioritizer. */
-  measures: readonly (number | undefined)[];
-}
 
 export interface Rejection {
   reason: "Deleting" | "NotInClusterSets" | "NoPredicateMatched" | "Tainted";

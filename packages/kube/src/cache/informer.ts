@@ -8,7 +8,7 @@ import { KubeApiError } from "../http/api-error.js";
 import type { Selection } from "../http/paths.js";
 import type { Logger } from "../logger.js";
 import type { Metrics } from "../metrics.js";
-import { Scope, type Within } from "./scope.js";
+import { Scope } from "./scope.js";
 import { Store, type Change, type Index } from "./store.js";
 
 export interface InformerContext {
@@ -16,6 +16,13 @@ export interface InformerContext {
   clock: Clock;
   logger: Logger;
   metrics: Metrics;
+}
+
+/** Limits a cache to what belongs to the objects in another, such as the addons of some clusters. */
+export interface Within {
+  owners: Informer<KubeObject>;
+  /** The label that names an object's owner. Without one, its namespace does. */
+  label?: string;
 }
 
 export interface InformerOptions<T> extends Selection {

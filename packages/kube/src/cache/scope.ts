@@ -1,14 +1,17 @@
 // Labels cannot select objects by what their owner's labels are, so such a cache watches all and keeps its share.
 import { Subject, type Observable } from "rxjs";
-import { keyOf, type KubeObject } from "@spokewise/api";
+import { keyOf, type KubeObject, type ObjectRef } from "@spokewise/api";
 import type { Selection } from "../http/paths.js";
-import type { Informer } from "./informer.js";
 import type { Change, Store } from "./store.js";
 
-/** Limits a cache to what belongs to the objects in another, such as the addons of some clusters. */
-export interface Within {
-  owners: Informer<KubeObject>;
-  /** The label that names an object's owner. Without one, its namespace does. */
+/** What a scope reads of an informer's option `within`. */
+interface Ownership {
+  owners: {
+    start(): void;
+    whenSynced(signal: AbortSignal): Promise<unknown>;
+    list(): readonly KubeObject[];
+    get(ref: ObjectRef): KubeObject | undefined;
+  };
   label?: string;
 }
 
@@ -31,7 +34,7 @@ export class Scope<T extends KubeObject> {
   readonly loaded$: Observable<string> = this.#loaded.asObservable();
 
   constructor(
-    private readonly within: Within,
+    private readonly within: Ownership,
     private readonly host: ScopeHost<T>,
   ) {}
 

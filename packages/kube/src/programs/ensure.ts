@@ -1,16 +1,8 @@
 import { join } from "node:path";
 import { abortable } from "../abort.js";
-import type { ProgramName, Release } from "./catalog.js";
+import type { ProgramName } from "./catalog.js";
 import { cacheFolder, findProgram } from "./locate.js";
-
-export interface EnsureOptions {
-  /** Called only when something has to be installed. */
-  onProgress?: (line: string) => void;
-  signal?: AbortSignal;
-  env?: NodeJS.ProcessEnv;
-  /** Where to download a program from. By default, its makers' official release. */
-  releaseOf?: (name: ProgramName) => Release | undefined;
-}
+import type { EnsureOptions } from "./options.js";
 
 // Clusters that start together take turns, so that only the first one installs.
 let lastInstall: Promise<unknown> = Promise.resolve();

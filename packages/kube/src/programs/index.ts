@@ -1,4 +1,3 @@
-export type { ProgramName } from "./catalog.js";
-export { type EnsureOptions, ensurePrograms } from "./ensure.js";
-export { findProgram } from "./locate.js";
+export { ensurePrograms } from "./ensure.js";
+export type { EnsureOptions } from "./options.js";
 export { type RunningProgram, Scratch } from "./scratch.js";

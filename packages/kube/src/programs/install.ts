@@ -4,8 +4,8 @@ import { onAbort } from "../abort.js";
 import { CATALOG, officialRelease, type ProgramName, type Release } from "./catalog.js";
 import { findConda, stageWithConda } from "./conda.js";
 import { stageRelease } from "./download.js";
-import type { EnsureOptions } from "./ensure.js";
 import { cacheFolder, findProgram } from "./locate.js";
+import type { EnsureOptions } from "./options.js";
 import { Scratch } from "./scratch.js";
 import { publish, type Staging } from "./staging.js";
 

@@ -17,8 +17,8 @@ import { digestsOf, ensureRecord, inventoryOf, saveDigests, saveInventory } from
 import { explain } from "../redaction.js";
 import { releaseEntries, type Released } from "../release.js";
 import { sharersOf } from "../sharing.js";
-import { manifestStatus, previousStatuses } from "../status/manifest-status.js";
-import { observeSlot, outcomeOf, type Outcome } from "../status/observe.js";
+import { manifestStatus, previousStatuses, type Outcome } from "../status/manifest-status.js";
+import { observeSlot, outcomeOf } from "../status/observe.js";
 import { unappliedCondition, workConditions } from "../status/work-conditions.js";
 import { revisionOf, WorkState, type Slot } from "../work-state.js";
 import { applyManifest } from "./apply-manifest.js";

@@ -1,10 +1,21 @@
 import { createHash } from "node:crypto";
-import { WORK_FIELD_MANAGER, type ManagedFieldsEntry, type Manifest, type OwnerReference } from "@spokewise/api";
+import {
+  WORK_FIELD_MANAGER,
+  type ManagedFieldsEntry,
+  type Manifest,
+  type ManifestWork,
+  type OwnerReference,
+} from "@spokewise/api";
 import type { KubeClient } from "@spokewise/kube";
 import { fieldOf, fieldsOf, type FieldSet } from "../fields/field-set.js";
 import { project } from "../fields/projection.js";
 import type { LiveObject } from "../live/live-object.js";
-import type { Sharer } from "../sharing.js";
+
+/** Another work that wants an object, and its manifest for it. */
+export interface Sharer {
+  work: ManifestWork;
+  manifest: unknown;
+}
 
 /** What one write needs to know. */
 export interface Writing {

@@ -7,14 +7,27 @@ import {
   WORK_COMPLETE,
   WORK_FEEDBACK_SYNCED,
   type Condition,
+  type Manifest,
   type ManifestStatus,
   type ResourceMeta,
 } from "@spokewise/api";
 import { findCondition, mergeConditions, type ConditionUpdate } from "@spokewise/kube";
 import { IGNORE_FIELD_INVALID } from "../fields/ignored-fields.js";
-import type { Slot } from "../work-state.js";
+import type { Observation, Slot } from "../work-state.js";
 import { applicableRules } from "./condition-rules.js";
-import type { Outcome } from "./observe.js";
+
+/** How a pass ended for one manifest. Its texts are fit for the hub. */
+export interface Outcome {
+  slot: Slot;
+  object?: Manifest;
+  observation?: Observation;
+  /** Why the manifest was not applied. */
+  failure?: string;
+  /** Why it is unknown whether the object exists. */
+  unread?: string;
+  /** Who keeps changing the object. */
+  contest?: string;
+}
 
 export const CONTESTED = "Contested";
 

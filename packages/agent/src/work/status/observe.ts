@@ -1,33 +1,13 @@
 import { describe, WORK_COMPLETE, type Manifest } from "@spokewise/api";
-import type { ConditionUpdate } from "@spokewise/kube";
 import { entriesOf, isWorkAgent } from "../apply/strategy.js";
 import type { WorkContext } from "../context.js";
 import { explain, redact } from "../redaction.js";
 import { sharersOf } from "../sharing.js";
 import type { Target } from "../target.js";
-import type { Slot } from "../work-state.js";
+import type { Observation, Slot } from "../work-state.js";
 import { evaluateRules } from "./condition-rules.js";
-import { readFeedback, type Feedback } from "./feedback.js";
-
-/** What a manifest's rules make of its object. */
-export interface Observation {
-  feedback: Feedback;
-  conditions: ConditionUpdate[];
-  complete: boolean;
-}
-
-/** How a pass ended for one manifest. Its texts are fit for the hub. */
-export interface Outcome {
-  slot: Slot;
-  object?: Manifest;
-  observation?: Observation;
-  /** Why the manifest was not applied. */
-  failure?: string;
-  /** Why it is unknown whether the object exists. */
-  unread?: string;
-  /** Who keeps changing the object. */
-  contest?: string;
-}
+import { readFeedback } from "./feedback.js";
+import type { Outcome } from "./manifest-status.js";
 
 /** Rules are evaluated once for each state of the object. */
 export async function observeSlot(
