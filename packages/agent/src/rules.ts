@@ -1,15 +1,21 @@
 // The rights on the spoke that the agent needs for itself. What ManifestWorks may hold is granted apart.
-import { allow, CLUSTER_GROUP, HUB_KUBECONFIG_SECRET, READ_VERBS, WORK_GROUP, type PolicyRule } from "@spokewise/api";
+import {
+  allow,
+  CLUSTER_GROUP,
+  HUB_KUBECONFIG_SECRET,
+  READ_VERBS,
+  WATCH_VERBS,
+  WORK_GROUP,
+  type PolicyRule,
+} from "@spokewise/api";
 import { pendingSecretOf } from "./certificates/secrets.js";
 
-const WATCH = ["list", "watch"];
-
 export const HEARTBEAT_RULES: readonly PolicyRule[] = [
-  allow("", ["nodes", "pods"], WATCH),
+  allow("", ["nodes", "pods"], WATCH_VERBS),
   allow("metrics.k8s.io", ["nodes"], ["list"]),
   allow("", ["namespaces"], [...READ_VERBS, "create", "patch"]),
-  allow(CLUSTER_GROUP, ["clusterclaims"], WATCH),
-  allow("coordination.k8s.io", ["leases"], WATCH),
+  allow(CLUSTER_GROUP, ["clusterclaims"], WATCH_VERBS),
+  allow("coordination.k8s.io", ["leases"], WATCH_VERBS),
   { nonResourceURLs: ["/livez", "/healthz", "/version"], verbs: ["get"] },
 ];
 

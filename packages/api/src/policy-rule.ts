@@ -3,6 +3,8 @@ import type { ClusterRole } from "./core-kinds.js";
 export type PolicyRule = NonNullable<ClusterRole["rules"]>[number];
 
 export const READ_VERBS: readonly string[] = ["get", "list", "watch"];
+/** All that an informer needs. */
+export const WATCH_VERBS: readonly string[] = ["list", "watch"];
 
 /** An RBAC rule. With `resourceNames`, it covers only the objects of those names. */
 export const allow = (

@@ -1,15 +1,13 @@
+import { count, sample } from "@spokewise/api/wording";
 import type { AddonDiff, ObjectChange, OutcomeGroup } from "@spokewise/fleet/diff/index";
 import { paint, printable, type Style } from "./terminal.js";
 
 const NAMED = 10;
 const STYLES: Record<string, Style> = { "+": "green", "-": "red" };
 
-const counted = (count: number): string => `${count} ${count === 1 ? "cluster" : "clusters"}`;
-
 function clustersOf({ clusters, namesDiffer }: OutcomeGroup): string {
-  const more = clusters.length > NAMED ? ` and ${clusters.length - NAMED} more` : "";
   const shown = namesDiffer ? ` (shown for ${clusters[0]}; each has its own name)` : "";
-  return `${counted(clusters.length)}: ${clusters.slice(0, NAMED).join(", ")}${more}${shown}`;
+  return `${count(clusters.length, "cluster")}: ${sample(clusters, NAMED)}${shown}`;
 }
 
 function linesOf({ subject, action, hunks }: ObjectChange): string[] {
@@ -39,7 +37,7 @@ export function formatDiff(addons: readonly AddonDiff[]): { diff: string; remark
         sections.push([paint("yellow", `# ${heading}`), ...group.changes.flatMap(linesOf), ""].join("\n"));
       }
     }
-    if (total > 0) remarks.push(`${addon}: ${changing} of ${counted(total)} would change.`);
+    if (total > 0) remarks.push(`${addon}: ${changing} of ${count(total, "cluster")} would change.`);
   }
   return { diff: sections.join("\n"), remarks };
 }

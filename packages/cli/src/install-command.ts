@@ -1,7 +1,7 @@
 // What the commands that install and admit have in common: their flags, and how a plan is printed or run.
-import { Command, InvalidArgumentError, Option } from "commander";
-import { parseDuration } from "@spokewise/api/duration";
+import { Command, Option } from "commander";
 import type { Plan, Session } from "@spokewise/install";
+import { collect, durationOption } from "./flag-values.js";
 import { withConnectionOptions, withHub, type ConnectionFlags } from "./hub-command.js";
 
 interface CommonFlags extends ConnectionFlags {
@@ -9,25 +9,6 @@ interface CommonFlags extends ConnectionFlags {
   wait?: boolean;
   timeout?: number;
 }
-
-export function durationOption(flags: string, description: string, preset: string): Option {
-  const parse = (text: string): number => {
-    const ms = parseDuration(text);
-    if (ms === undefined) throw new InvalidArgumentError("Write it as 90s, 15m or 1h30m.");
-    return ms;
-  };
-  return new Option(flags, description).argParser(parse).default(parse(preset), preset);
-}
-
-/** For a flag that may be repeated, or hold several values between commas. */
-export const collect = (text: string, earlier: string[] = []): string[] => [...earlier, ...text.split(",")];
-
-export const numberFrom =
-  (least: number, most: number) =>
-  (text: string): number => {
-    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-  };
 
 export const serviceTypeOption = (): Option =>
   new Option("--service-type <type>", "how to expose it; by default as installed, or LoadBalancer").choices([
@@ -76,4 +57,10 @@ export async function carryOut<Result>(
     process.stdout.write(formatYaml(planned.objects));
     return undefined;
   });
+}
+
+/** The `uninstall` of a first-party addon. */
+export function addonUninstallCommand(description: string, plan: Parameters<typeof carryOut<void>>[1]): Command {
+  const command = new Command("uninstall").description(description);
+  return withCommonOptions(command, "everything on the hub has gone").action(() => carryOut(command, plan));
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { Invitation, InvitationOptions } from "@spokewise/install";
-import { durationOption } from "./install-command.js";
+import { durationOption } from "./flag-values.js";
 import { printable, shellWord } from "./terminal.js";
 
 export const withInvitationOptions = (command: Command): Command =>

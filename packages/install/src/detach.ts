@@ -12,12 +12,12 @@ import {
   SpokewiseError,
   type KubeObject,
 } from "@spokewise/api";
+import { bullets, count } from "@spokewise/api/wording";
 import { findCondition, ignoreNotFound, isConditionTrue } from "@spokewise/kube";
 import { isOurs, stubOf } from "./ownership.js";
 import { listResource } from "./removal.js";
 import { requireAnyHub } from "./require-hub.js";
 import { waitFor, type Plan, type Session } from "./session.js";
-import { bullets, count } from "./wording.js";
 
 export interface DetachOptions {
   name: string;

@@ -1,30 +1,22 @@
 import { Environment, EnvironmentAssignment, EnvironmentTemplate } from "@spokewise/addon-environments/kinds";
 import { ADDON_NAME, ADMIN_KEYS, ADMINS, GATEWAY, GATEWAY_INFO } from "@spokewise/addon-environments/names";
 import { INFO as TUNNEL_INFO } from "@spokewise/addon-tunnel/names";
-import {
-  ConfigMap,
-  Deployment,
-  Service,
-  SpokewiseError,
-  type Kind,
-  type KubeObject,
-  type ObjectRef,
-} from "@spokewise/api";
+import { ConfigMap, Deployment, Service, SpokewiseError } from "@spokewise/api";
+import { count, sample } from "@spokewise/api/wording";
 import { parseAddress } from "@spokewise/kube/settings/address";
 import { environmentsManifests, type EnvironmentsInstallation } from "./manifests/environments.js";
-import { findLive, isOurs, planApply, stubOf } from "./ownership.js";
-import { deleteAll, dropFinalizers, listResource, planDisabling, waitUntilGone } from "./removal.js";
+import { FRONT_DOOR_DEFAULTS } from "./manifests/front-door.js";
+import { findOurs, planApply } from "./ownership.js";
+import { dropFinalizers, listKind, nothingToRemove, planAddonRemoval } from "./removal.js";
 import { requireAnyHub } from "./require-hub.js";
-import { chooseImage, rolloutObstacle } from "./rollout.js";
-import { waitFor, type Plan, type Session } from "./session.js";
-import { count, sample } from "./wording.js";
+import { chooseImage, waitUntilReady } from "./rollout.js";
+import type { Plan, Session } from "./session.js";
 
 export interface EnvironmentsOptions extends Partial<Omit<EnvironmentsInstallation, "address">> {
   /** `HOST` or `HOST:PORT`. */
   address?: string;
 }
 
-const DEFAULTS = { replicas: 2, serviceType: "LoadBalancer" };
 const SSH_PORT = 22;
 
 export function readGatewayAddress(text: string): EnvironmentsInstallation["address"] {
@@ -52,8 +44,8 @@ async function choose(session: Session, asked: EnvironmentsOptions): Promise<Env
   }
   return {
     address,
-    replicas: asked.replicas ?? gateway?.spec?.replicas ?? DEFAULTS.replicas,
-    serviceType: asked.serviceType ?? service?.spec?.type ?? DEFAULTS.serviceType,
+    replicas: asked.replicas ?? gateway?.spec?.replicas ?? FRONT_DOOR_DEFAULTS.replicas,
+    serviceType: asked.serviceType ?? service?.spec?.type ?? FRONT_DOOR_DEFAULTS.serviceType,
     adminKeys: asked.adminKeys ?? admins?.data?.[ADMIN_KEYS]?.split("\n").filter(Boolean) ?? [],
     ...(await chooseImage(session, GATEWAY, asked)),
   };
@@ -78,9 +70,7 @@ export async function planEnvironmentsInstall(session: Session, options: Environ
       );
       session.report(`Enable the addons "tunnel" and "${ADDON_NAME}" on the clusters that are to host them.`);
       if (!session.wait) return;
-      for (const { metadata } of install.objects.filter(({ kind }) => kind === Deployment.kind)) {
-        await waitFor(session, metadata.name, () => rolloutObstacle(session, metadata as Required<ObjectRef>, "ready"));
-      }
+      await waitUntilReady(session, install.objects);
       session.report("The gateway and the manager are ready.");
     },
   };
@@ -89,18 +79,16 @@ export async function planEnvironmentsInstall(session: Session, options: Environ
 /** Plans to take the agents off their clusters, and then the rest off the hub. Templates are the user's, and stay. */
 export async function planEnvironmentsUninstall(session: Session): Promise<Plan> {
   const all = environmentsManifests({
-    ...DEFAULTS,
+    ...FRONT_DOOR_DEFAULTS,
     address: { host: "", port: SSH_PORT },
     adminKeys: [],
     image: "unused",
   });
-  const objectsOf = ({ group, plural }: Kind<KubeObject>): Promise<KubeObject[]> =>
-    listResource(session, { group, resource: plural });
-  const [live, environments, templates, assignments] = await Promise.all([
-    findLive(session, all),
-    objectsOf(Environment),
-    objectsOf(EnvironmentTemplate),
-    objectsOf(EnvironmentAssignment),
+  const [ours, environments, templates, assignments] = await Promise.all([
+    findOurs(session, all),
+    listKind(session, Environment),
+    listKind(session, EnvironmentTemplate),
+    listKind(session, EnvironmentAssignment),
   ]);
   if (environments.length > 0) {
     const names = sample(environments.map(({ metadata }) => metadata.name));
@@ -108,22 +96,19 @@ export async function planEnvironmentsUninstall(session: Session): Promise<Plan>
     throw new SpokewiseError("ENVIRONMENTS_REMAIN", message);
   }
   const kept = templates.length > 0 && `${EnvironmentTemplate.plural}.${EnvironmentTemplate.group}`;
-  const ours = live
-    .filter((object) => object !== undefined)
-    .filter((object) => isOurs(object) && object.metadata.name !== kept);
-  if (ours.length === 0) {
-    session.report(`Environments are not installed on ${session.client.config.server}, so there is nothing to remove.`);
-    return { objects: [], run: () => Promise.resolve() };
-  }
-  const removal = await planDisabling(session, ADDON_NAME);
+  const installed = ours.filter(({ metadata }) => metadata.name !== kept);
+  if (installed.length === 0) return nothingToRemove(session, "Environments are not installed");
+  const removal = await planAddonRemoval(session, {
+    addon: ADDON_NAME,
+    installed,
+    goal: "environments to be removed",
+    // Left by forced deletions. No agent will release them now.
+    onDisabled: () => Promise.all(assignments.map((assignment) => dropFinalizers(session, assignment))),
+  });
   return {
-    objects: [...removal.objects, ...ours.map(stubOf)],
+    objects: removal.objects,
     async run() {
       const clusters = await removal.run();
-      // Left by forced deletions. No agent will release them now.
-      await Promise.all(assignments.map((assignment) => dropFinalizers(session, assignment)));
-      await deleteAll(session, ours);
-      if (session.wait) await waitUntilGone(session, "environments to be removed", ours);
       session.report(`Uninstalled environments, and disabled the addon on ${count(clusters, "cluster")}.`);
       if (kept) session.report(`Kept ${count(templates.length, "template")}, and the CRD ${kept}.`);
     },

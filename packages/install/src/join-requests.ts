@@ -1,7 +1,7 @@
 import { CertificateSigningRequest, CLUSTER_NAME_LABEL, SpokewiseError } from "@spokewise/api";
+import { bullets } from "@spokewise/api/wording";
 import { isApproved, isPending, readJoinRequest } from "@spokewise/hub/registration/approval/join-request";
 import type { KubeClient } from "@spokewise/kube";
-import { bullets } from "./wording.js";
 
 /** A signing request for exactly the identity of one cluster's agent. */
 export interface Application {

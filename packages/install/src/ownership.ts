@@ -8,9 +8,9 @@ import {
   type Kind,
   type KubeObject,
 } from "@spokewise/api";
+import { count, sample } from "@spokewise/api/wording";
 import { installCrds, installObjects } from "@spokewise/kube";
 import type { Plan, Session } from "./session.js";
-import { count, sample } from "./wording.js";
 
 export const isOurs = ({ metadata }: KubeObject): boolean =>
   metadata.labels?.[MANAGED_BY_LABEL] === MANAGED_BY_SPOKEWISE;
@@ -35,6 +35,10 @@ export async function kindOf({ client }: Session, object: KubeObject): Promise<K
 /** What the cluster now holds under each object's name. */
 export const findLive = (session: Session, objects: readonly KubeObject[]): Promise<(KubeObject | undefined)[]> =>
   Promise.all(objects.map(async (object) => session.client.find(await kindOf(session, object), object.metadata)));
+
+/** Those of the objects that exist and that Spokewise installed. */
+export const findOurs = async (session: Session, objects: readonly KubeObject[]): Promise<KubeObject[]> =>
+  (await findLive(session, objects)).filter((object) => object !== undefined).filter(isOurs);
 
 /**
  * Plans to apply `wanted`, except where another installer, such as a stock OCM's, has made an object of that name.

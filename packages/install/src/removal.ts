@@ -1,8 +1,8 @@
-import { ClusterManagementAddOn, describe, ManagedClusterAddOn, type KubeObject } from "@spokewise/api";
+import { ClusterManagementAddOn, describe, ManagedClusterAddOn, type Kind, type KubeObject } from "@spokewise/api";
+import { sample } from "@spokewise/api/wording";
 import { ignoreNotFound, type DeleteOptions } from "@spokewise/kube";
 import { findLive, kindOf, stubOf } from "./ownership.js";
 import { waitFor, type Plan, type Session } from "./session.js";
-import { sample } from "./wording.js";
 
 /** The metadata of a resource's objects, in whichever version is served. None if the resource is not. */
 export async function listResource(
@@ -13,6 +13,9 @@ export async function listResource(
   const kind = await client.discovery.findResource(resource);
   return (kind && (await client.list(kind, { namespace, metadataOnly: true }).catch(ignoreNotFound))) ?? [];
 }
+
+export const listKind = (session: Session, { group, plural }: Kind<KubeObject>): Promise<KubeObject[]> =>
+  listResource(session, { group, resource: plural });
 
 export async function deleteAll(
   session: Session,
@@ -37,18 +40,40 @@ export function waitUntilGone(session: Session, goal: string, objects: readonly 
   });
 }
 
-/** Plans to take an addon off every cluster while its manager still runs. It gives the number of those clusters. */
-export async function planDisabling(session: Session, addon: string): Promise<Plan<number>> {
-  const named = async ({ group, plural }: { group: string; plural: string }): Promise<KubeObject[]> =>
-    (await listResource(session, { group, resource: plural })).filter(({ metadata }) => metadata.name === addon);
+/** The plan for what is not installed, after telling the user so. */
+export function nothingToRemove(session: Session, finding: string): Plan {
+  session.report(`${finding} on ${session.client.config.server}, so there is nothing to remove.`);
+  return { objects: [], run: () => Promise.resolve() };
+}
+
+export interface AddonRemoval {
+  addon: string;
+  /** What its installation put on the hub. */
+  installed: readonly KubeObject[];
+  /** Finishes "Waiting for ...". */
+  goal: string;
+  /** Runs once no cluster has the addon, and before its kinds go. */
+  onDisabled?: () => Promise<unknown>;
+}
+
+/** Plans to take an addon off every cluster while its manager runs, and then off the hub. It counts those clusters. */
+export async function planAddonRemoval(
+  session: Session,
+  { addon, installed, goal, onDisabled }: AddonRemoval,
+): Promise<Plan<number>> {
+  const named = async (kind: Kind<KubeObject>): Promise<KubeObject[]> =>
+    (await listKind(session, kind)).filter(({ metadata }) => metadata.name === addon);
   const [definitions, addons] = await Promise.all([named(ClusterManagementAddOn), named(ManagedClusterAddOn)]);
   return {
-    objects: [...definitions, ...addons].map(stubOf),
+    objects: [...definitions, ...addons, ...installed].map(stubOf),
     async run() {
       // The definition goes first, or its placements would enable the addon again. The manager sees the addons out.
       await deleteAll(session, definitions);
       await deleteAll(session, addons);
       await waitUntilGone(session, "the addon to be removed", [...definitions, ...addons]);
+      await onDisabled?.();
+      await deleteAll(session, installed);
+      if (session.wait) await waitUntilGone(session, goal, installed);
       return addons.length;
     },
   };

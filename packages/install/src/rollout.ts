@@ -1,6 +1,6 @@
-import { Deployment, keyOf, Pod, SpokewiseError, type ObjectRef } from "@spokewise/api";
+import { Deployment, keyOf, Pod, SpokewiseError, type KubeObject, type ObjectRef } from "@spokewise/api";
 import { podLabels, type ImageOptions } from "./manifests/workload.js";
-import type { Session } from "./session.js";
+import { waitFor, type Session } from "./session.js";
 
 /** The image that was asked for, else the one that runs already. The same goes for pull secrets. */
 export async function chooseImage(
@@ -46,4 +46,11 @@ export async function rolloutObstacle(
   const progress =
     (status.replicas ?? 0) > updated ? "old pods are being replaced" : `${done} of ${wanted} pods ${goal}`;
   return refusal ?? pods.map(podTrouble).find(Boolean) ?? progress;
+}
+
+/** Waits for each Deployment among the objects in turn. */
+export async function waitUntilReady(session: Session, objects: readonly KubeObject[]): Promise<void> {
+  for (const { metadata } of objects.filter(({ kind }) => kind === Deployment.kind)) {
+    await waitFor(session, metadata.name, () => rolloutObstacle(session, metadata as Required<ObjectRef>, "ready"));
+  }
 }

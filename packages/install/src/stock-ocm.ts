@@ -1,6 +1,6 @@
 import { Deployment, describe, SpokewiseError } from "@spokewise/api";
+import { sample } from "@spokewise/api/wording";
 import type { Session } from "./session.js";
-import { sample } from "./wording.js";
 
 /** Refuses to run beside a stock OCM's Deployments, whose names start with `prefix`: each would undo the other's work. */
 export async function refuseStockOcm(

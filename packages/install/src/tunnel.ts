@@ -1,15 +1,14 @@
 import { infoOf, readTunnelUrl } from "@spokewise/addon-tunnel/info";
 import { ADDON_NAME, INFO, SERVER } from "@spokewise/addon-tunnel/names";
-import { ConfigMap, Deployment, Service, SpokewiseError, type ObjectRef } from "@spokewise/api";
+import { ConfigMap, Service, SpokewiseError } from "@spokewise/api";
+import { count } from "@spokewise/api/wording";
+import { FRONT_DOOR_DEFAULTS } from "./manifests/front-door.js";
 import { tunnelManifests, type TunnelInstallation } from "./manifests/tunnel.js";
-import { findLive, isOurs, planApply, stubOf } from "./ownership.js";
-import { deleteAll, planDisabling, waitUntilGone } from "./removal.js";
+import { findOurs, planApply } from "./ownership.js";
+import { nothingToRemove, planAddonRemoval } from "./removal.js";
 import { requireAnyHub } from "./require-hub.js";
-import { chooseImage, rolloutObstacle } from "./rollout.js";
-import { waitFor, type Plan, type Session } from "./session.js";
-import { count } from "./wording.js";
-
-const DEFAULTS = { replicas: 2, serviceType: "LoadBalancer" };
+import { chooseImage, waitUntilReady } from "./rollout.js";
+import type { Plan, Session } from "./session.js";
 
 /** What is not asked for stays as it is installed. */
 async function choose(session: Session, asked: Partial<TunnelInstallation>): Promise<TunnelInstallation> {
@@ -23,8 +22,8 @@ async function choose(session: Session, asked: Partial<TunnelInstallation>): Pro
   }
   return {
     url: asked.url === undefined ? infoOf(info).url : readTunnelUrl(asked.url, "--url"),
-    replicas: asked.replicas ?? (Number(info?.data?.replicas) || DEFAULTS.replicas),
-    serviceType: asked.serviceType ?? service?.spec?.type ?? DEFAULTS.serviceType,
+    replicas: asked.replicas ?? (Number(info?.data?.replicas) || FRONT_DOOR_DEFAULTS.replicas),
+    serviceType: asked.serviceType ?? service?.spec?.type ?? FRONT_DOOR_DEFAULTS.serviceType,
     ...(await chooseImage(session, SERVER, asked)),
   };
 }
@@ -41,9 +40,7 @@ export async function planTunnelInstall(session: Session, options: Partial<Tunne
       session.report(`Installed the tunnel. ${chosen.url} must lead to Service ${SERVER.namespace}/${SERVER.name}.`);
       session.report(`Enable the addon "${ADDON_NAME}" on the clusters that you want to reach.`);
       if (!session.wait) return;
-      for (const { metadata } of install.objects.filter(({ kind }) => kind === Deployment.kind)) {
-        await waitFor(session, metadata.name, () => rolloutObstacle(session, metadata as Required<ObjectRef>, "ready"));
-      }
+      await waitUntilReady(session, install.objects);
       session.report("The tunnel's pods are ready.");
     },
   };
@@ -51,19 +48,14 @@ export async function planTunnelInstall(session: Session, options: Partial<Tunne
 
 /** Plans to take the agents off their clusters, and then the rest off the hub. */
 export async function planTunnelUninstall(session: Session): Promise<Plan> {
-  const all = tunnelManifests({ ...DEFAULTS, url: "https://unused.invalid", image: "unused" });
-  const ours = (await findLive(session, all)).filter((object) => object !== undefined).filter(isOurs);
-  if (ours.length === 0) {
-    session.report(`No tunnel is installed on ${session.client.config.server}, so there is nothing to remove.`);
-    return { objects: [], run: () => Promise.resolve() };
-  }
-  const removal = await planDisabling(session, ADDON_NAME);
+  const all = tunnelManifests({ ...FRONT_DOOR_DEFAULTS, url: "https://unused.invalid", image: "unused" });
+  const installed = await findOurs(session, all);
+  if (installed.length === 0) return nothingToRemove(session, "No tunnel is installed");
+  const removal = await planAddonRemoval(session, { addon: ADDON_NAME, installed, goal: "the tunnel to be removed" });
   return {
-    objects: [...removal.objects, ...ours.map(stubOf)],
+    objects: removal.objects,
     async run() {
       const clusters = await removal.run();
-      await deleteAll(session, ours);
-      if (session.wait) await waitUntilGone(session, "the tunnel to be removed", ours);
       session.report(`Uninstalled the tunnel, and disabled it on ${count(clusters, "cluster")}.`);
     },
   };

@@ -15,16 +15,16 @@ import {
   type CustomResourceDefinition,
   type KubeObject,
 } from "@spokewise/api";
+import { count, sample } from "@spokewise/api/wording";
 import { CONVERSION_SECRET } from "@spokewise/hub/conversion/names";
 import { agentManifests } from "./manifests/agent.js";
 import { hubManifests } from "./manifests/hub.js";
 import { AGENT, JOINER } from "./manifests/names.js";
 import { installed } from "./manifests/object.js";
-import { findLive, isCrd, isOurs, stubOf } from "./ownership.js";
-import { deleteAll, dropFinalizers, listResource, waitUntilGone } from "./removal.js";
+import { findOurs, isCrd, isOurs, stubOf } from "./ownership.js";
+import { deleteAll, dropFinalizers, listResource, nothingToRemove, waitUntilGone } from "./removal.js";
 import type { Plan, Session } from "./session.js";
 import { BOOTSTRAP_SECRET, CREDENTIALS_SECRET, PENDING_SECRET } from "./spoke-state.js";
-import { count, sample } from "./wording.js";
 
 export interface UninstallOptions {
   side: "hub" | "agent";
@@ -99,11 +99,8 @@ function refuseToDestroy(side: string, data: readonly KubeObject[]): never {
 export async function planUninstall(session: Session, { side, data: choice }: UninstallOptions): Promise<Plan> {
   const { report } = session;
   const { server } = session.client.config;
-  const ours = (await findLive(session, INSTALLED[side]())).filter((object) => object !== undefined).filter(isOurs);
-  if (ours.length === 0) {
-    report(`No Spokewise ${side} is installed on ${server}, so there is nothing to remove.`);
-    return { objects: [], run: () => Promise.resolve() };
-  }
+  const ours = await findOurs(session, INSTALLED[side]());
+  if (ours.length === 0) return nothingToRemove(session, `No Spokewise ${side} is installed`);
   if (side === "hub") await refuseToStrand(session);
 
   const keep = choice === "keep";

@@ -1,5 +1,6 @@
 import { agentComponents } from "@spokewise/agent";
 import { BOOTSTRAP_GROUP, CLUSTER_AVAILABLE, ManagedCluster } from "@spokewise/api";
+import { count } from "@spokewise/api/wording";
 import { ensurePrograms } from "@spokewise/control-plane";
 import { hubComponents } from "@spokewise/hub";
 import {
@@ -87,7 +88,7 @@ export async function startFleet(options: FleetOptions = {}): Promise<Fleet> {
 
   try {
     await ensurePrograms(["etcd", "kube-apiserver", "kube-controller-manager"], { onProgress, signal });
-    onProgress?.(`Starting a hub and ${names.length} ${names.length === 1 ? "spoke" : "spokes"}...`);
+    onProgress?.(`Starting a hub and ${count(names.length, "spoke")}...`);
     clusters = ["hub", ...names].map((name) => startConnectedCluster({ name, controllers: false, logger, signal }));
     const [hub, ...others] = (await Promise.all(clusters)) as [ConnectedCluster, ...ConnectedCluster[]];
     const failed = Promise.race([hub, ...others].map((cluster) => cluster.failed));

@@ -9,6 +9,7 @@ import {
   ManagedClusterAddOn,
   ManifestWork,
   READ_VERBS,
+  WATCH_VERBS,
 } from "@spokewise/api";
 import type { AgentAddon } from "../agent-addon.js";
 import { configKindsOf } from "../configs/kinds.js";
@@ -18,8 +19,6 @@ import { signalRules } from "../signals/declaration.js";
 import { managerLease } from "./run-manager.js";
 import { shardSuffix } from "./shard.js";
 
-const WATCH = ["list", "watch"];
-
 /** The rights on the hub of a manager that runs these addons in `namespace`. */
 export function managerRules(addons: readonly AgentAddon[], namespace: string, shardSelector?: string): ScopedRule[] {
   const lease = managerLease({ namespace }, addons).name;
@@ -28,9 +27,9 @@ export function managerRules(addons: readonly AgentAddon[], namespace: string, s
   const addonKinds = [ClusterManagementAddOn.plural, ManagedClusterAddOn.plural];
   const statuses = addonKinds.map((plural) => `${plural}/status`);
   const everywhere = [
-    allow(ManagedCluster.group, [ManagedCluster.plural], WATCH),
+    allow(ManagedCluster.group, [ManagedCluster.plural], WATCH_VERBS),
     // A watch can select one name, but not several.
-    allow(ADDON_GROUP, addonKinds, WATCH, names.length === 1 ? names : undefined),
+    allow(ADDON_GROUP, addonKinds, WATCH_VERBS, names.length === 1 ? names : undefined),
     allow(ADDON_GROUP, addonKinds, ["get", "patch"], names),
     allow(ADDON_GROUP, statuses, ["patch", "update"], names),
     // RBAC cannot limit a create to a name.
@@ -40,7 +39,7 @@ export function managerRules(addons: readonly AgentAddon[], namespace: string, s
     // Some clusters ask this of whoever sets blockOwnerDeletion.
     allow(ADDON_GROUP, [`${ManagedClusterAddOn.plural}/finalizers`], ["update"], names),
     allow(ManifestWork.group, [ManifestWork.plural], [...READ_VERBS, "create", "patch", "delete"]),
-    ...addons.flatMap(configKindsOf).map(({ group, plural }) => allow(group, [plural], WATCH)),
+    ...addons.flatMap(configKindsOf).map(({ group, plural }) => allow(group, [plural], WATCH_VERBS)),
   ];
   const atHome = [
     allow(Lease.group, [Lease.plural], ["create"]),

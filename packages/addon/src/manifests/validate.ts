@@ -2,7 +2,8 @@
 import {
   describe,
   isDnsLabel,
-  isDnsSubdomain,
+  isLabelKey,
+  isLabelValue,
   isRecord,
   SpokewiseError,
   type JsonObject,
@@ -17,13 +18,7 @@ export const INVALID_MANIFEST = "INVALID_MANIFEST";
 export const invalidManifest = (message: string): SpokewiseError =>
   new SpokewiseError(INVALID_MANIFEST, message, { terminal: true });
 
-const LABEL_TEXT = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
 const LABEL_RULE = "up to 63 letters, digits, dashes, dots and underscores, with a letter or digit at each end";
-
-function isLabelKey(key: string): boolean {
-  const slash = key.indexOf("/");
-  return (slash < 0 || isDnsSubdomain(key.slice(0, slash))) && LABEL_TEXT.test(key.slice(slash + 1));
-}
 
 /** Kubernetes' own kinds are in CamelCase. A CRD's kind can have any case, and dashes. */
 const isKindName = (kind: string, apiVersion: string): boolean =>
@@ -43,7 +38,7 @@ function textMap(metadata: JsonObject, field: "labels" | "annotations", reject: 
     const value = given ?? "";
     if (typeof value !== "string") return refuse("must be a string");
     if (!isLabelKey(field === "labels" ? key : key.toLowerCase())) refuse(`has an invalid key. Use ${LABEL_RULE}`);
-    if (field === "labels" && value !== "" && !LABEL_TEXT.test(value)) refuse(`must be ${LABEL_RULE}`);
+    if (field === "labels" && !isLabelValue(value)) refuse(`must be ${LABEL_RULE}`);
     return [key, value];
   });
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;

@@ -1,10 +1,7 @@
 import { Command, Option } from "commander";
+import { collect, durationOption, repeated } from "../flag-values.js";
 import type { ToggleFlags } from "../fleet/toggle.js";
 import { outputOption, selectorOption, withConnectionOptions } from "../hub-command.js";
-import { collect, durationOption } from "../install-command.js";
-
-/** Values can hold commas. */
-const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 
 function toggleCommand(verb: "enable" | "disable", description: string, own: Option[], waitsUntil: string): Command {
   const command = new Command(verb)

@@ -1,7 +1,7 @@
 import { Command, type ErrorOptions } from "commander";
 import type { Manifest } from "@spokewise/api";
-import { withConnectionOptions } from "../hub-command.js";
-import { durationOption } from "../install-command.js";
+import { durationOption, repeated } from "../flag-values.js";
+import { withConnectionOptions, withHub } from "../hub-command.js";
 
 interface DiffFlags {
   filename?: string[];
@@ -42,15 +42,8 @@ async function run(addonFiles: string[], flags: DiffFlags, command: Command): Pr
   if (yaml) command.error("error: YAML and JSON files go after -f.");
   process.exitCode = TROUBLE;
 
-  const [
-    { diffFleet },
-    { createLogger, loadKubeconfig, withRuntime },
-    { loadAddonFiles },
-    { formatDiff },
-    { printable },
-  ] = await Promise.all([
+  const [{ diffFleet }, { loadAddonFiles }, { formatDiff }, { printable }] = await Promise.all([
     import("@spokewise/fleet/diff/index"),
-    import("@spokewise/kube"),
     import("../addon-file.js"),
     import("../diff-display.js"),
     import("../terminal.js"),
@@ -58,9 +51,7 @@ async function run(addonFiles: string[], flags: DiffFlags, command: Command): Pr
   const objects: Manifest[] = [];
   for (const file of files) objects.push(...(await readObjects(file)));
   const request = { objects, addons: await loadAddonFiles(addonFiles), renderTimeoutMs };
-  const { addons, notes } = await withRuntime(loadKubeconfig(flags), { logger: createLogger("silent") }, (hub) =>
-    diffFleet(hub, request),
-  );
+  const { addons, notes } = await withHub(flags, (hub) => diffFleet(hub, request));
 
   const { diff, remarks } = formatDiff(addons);
   process.stdout.write(diff);
@@ -76,7 +67,7 @@ export function diffCommand(): Command {
     .option(
       "-f, --filename <file>",
       "YAML that you would apply to the hub: a file, a folder, or - for standard input; may be repeated",
-      (file: string, earlier: string[] = []) => [...earlier, file],
+      repeated,
     )
     .addOption(durationOption("--render-timeout <duration>", "how long one cluster's render may take", "30s"))
     .addHelpText(

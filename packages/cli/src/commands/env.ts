@@ -1,20 +1,17 @@
 import { Command, InvalidArgumentError } from "commander";
 import type { CreateFlags, ListFlags, WaitFlags } from "../environments/manage.js";
 import { agentCommand, gatewayCommand, managerCommand } from "../environments/services.js";
+import { durationOption, numberFrom, repeated } from "../flag-values.js";
 import { outputOption, selectorOption, withConnectionOptions } from "../hub-command.js";
 import {
+  addonUninstallCommand,
   carryOut,
-  durationOption,
-  numberFrom,
   serviceTypeOption,
   withCommonOptions,
   withImageOptions,
 } from "../install-command.js";
 
 const manage = (): Promise<typeof import("../environments/manage.js")> => import("../environments/manage.js");
-
-/** Unlike `collect`, it leaves the commas in a file's name. */
-const files = (file: string, earlier: string[] = []): string[] => [...earlier, file];
 
 function placement(text: string): CreateFlags["placement"] {
   const [, namespace, name] = /^([^/]+)\/([^/]+)$/.exec(text) ?? [];
@@ -32,7 +29,7 @@ function createCommand(): Command {
     .description("Create an environment, and print how to log in to it")
     .argument("<name>", "its name, which is also the login name")
     .requiredOption("-t, --template <name>", "the EnvironmentTemplate")
-    .option("--ssh-key <file>", "a .pub or authorized_keys file of its owners; may be repeated", files)
+    .option("--ssh-key <file>", "a .pub or authorized_keys file of its owners; may be repeated", repeated)
     .option("--password", "also let in whoever has a generated password, and print that")
     .addOption(durationOption("--lifetime <duration>", "delete it after this long", "8h"))
     .option("--placement <namespace/name>", "choose among this Placement's clusters", placement)
@@ -69,7 +66,7 @@ function installCommand(): Command {
     .option(
       "--admin-key <file>",
       "public keys that enter any environment, in place of the installed ones; may be repeated",
-      files,
+      repeated,
     )
     .addOption(serviceTypeOption())
     .option("--replicas <n>", "how many gateways to run; by default as installed, or 2", numberFrom(1, 9));
@@ -82,13 +79,11 @@ function installCommand(): Command {
   });
 }
 
-function uninstallCommand(): Command {
-  const command = new Command("uninstall").description("Remove the gateway, and the addon from every cluster");
-  withCommonOptions(command, "everything on the hub has gone");
-  return command.action(() =>
-    carryOut(command, ({ planEnvironmentsUninstall }, session) => planEnvironmentsUninstall(session)),
+const uninstallCommand = (): Command =>
+  addonUninstallCommand(
+    "Remove the gateway, and the addon from every cluster",
+    ({ planEnvironmentsUninstall }, session) => planEnvironmentsUninstall(session),
   );
-}
 
 export function envCommand(): Command {
   const root = new Command("env").description(

@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import type { JoinOptions } from "@spokewise/install";
-import { carryOut, collect, withCommonOptions, withImageOptions } from "../install-command.js";
+import { collect } from "../flag-values.js";
+import { carryOut, withCommonOptions, withImageOptions } from "../install-command.js";
 
 type Flags = Omit<JoinOptions, "caPins" | "imagePullSecrets"> & { caPin?: string[]; imagePullSecret?: string[] };
 

@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import type { InstallFlags } from "../authoring/print-install.js";
-import { collect } from "../install-command.js";
+import { collect } from "../flag-values.js";
 import { serviceCommand } from "../service-command.js";
 import { LEADER_ELECTION } from "../service.js";
 

@@ -1,6 +1,7 @@
 import { Command, Option } from "commander";
 import type { NodeInvitation, NodeTokenOptions } from "@spokewise/install";
-import { carryOut, collect, durationOption, withCommonOptions } from "../install-command.js";
+import { collect, durationOption } from "../flag-values.js";
+import { carryOut, withCommonOptions } from "../install-command.js";
 import { NODE_SETTINGS } from "../node-join/settings.js";
 import { withSettings } from "../service-command.js";
 import { printable, shellWord } from "../terminal.js";

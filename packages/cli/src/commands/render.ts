@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Pair, RenderFlags } from "../authoring/run-render.js";
+import { repeated } from "../flag-values.js";
 
 function pair(text: string, earlier: Pair[] = []): Pair[] {
   const at = text.indexOf("=");
@@ -13,8 +14,6 @@ function version(text: string): string {
   throw new InvalidArgumentError("Give a version such as 1.33 or v1.33.2.");
 }
 
-const files = (file: string, earlier: string[] = []): string[] => [...earlier, file];
-
 export function renderCommand(): Command {
   return new Command("render")
     .description("Print the objects that one cluster would get, with no hub")
@@ -25,7 +24,7 @@ export function renderCommand(): Command {
     .option("--kube-version <version>", "the cluster's version of Kubernetes", version)
     .option("--cluster-file <file>", "a ManagedCluster as YAML or JSON, which the three flags above amend")
     .option("--set <key=value>", "a value, over every other source; a.b reaches into an object; may be repeated", pair)
-    .option("--config-file <file>", "config objects, such as an AddOnDeploymentConfig; may be repeated", files)
+    .option("--config-file <file>", "config objects, such as an AddOnDeploymentConfig; may be repeated", repeated)
     .option("--hosting-cluster <name>", "render in hosted mode, with the agent on this cluster")
     .addOption(new Option("-o, --output <format>", "how to print them").choices(["yaml", "json"]).default("yaml"))
     .option("--show-secrets", "also print the data of Secrets")

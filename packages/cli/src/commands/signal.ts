@@ -1,6 +1,6 @@
 import { Command, Option } from "commander";
+import { durationOption } from "../flag-values.js";
 import { withConnectionOptions, withHub, type ConnectionFlags } from "../hub-command.js";
-import { durationOption } from "../install-command.js";
 
 interface SignalFlags extends ConnectionFlags {
   data?: string;

@@ -1,8 +1,14 @@
 import { Command } from "commander";
-import { carryOut, numberFrom, serviceTypeOption, withCommonOptions, withImageOptions } from "../install-command.js";
-import { serviceCommand } from "../service-command.js";
-import { COMMON_SETTINGS, LEADER_ELECTION } from "../service.js";
+import { numberFrom } from "../flag-values.js";
+import {
+  addonUninstallCommand,
+  carryOut,
+  serviceTypeOption,
+  withCommonOptions,
+  withImageOptions,
+} from "../install-command.js";
 import type { ForwardFlags } from "../tunnel/reach.js";
+import { agentCommand, managerCommand, serverCommand } from "../tunnel/services.js";
 import { withCallerOptions } from "./kubeconfig.js";
 
 function installCommand(): Command {
@@ -19,11 +25,10 @@ function installCommand(): Command {
   );
 }
 
-function uninstallCommand(): Command {
-  const command = new Command("uninstall").description("Remove the tunnel from the hub and from every cluster");
-  withCommonOptions(command, "everything on the hub has gone");
-  return command.action(() => carryOut(command, ({ planTunnelUninstall }, session) => planTunnelUninstall(session)));
-}
+const uninstallCommand = (): Command =>
+  addonUninstallCommand("Remove the tunnel from the hub and from every cluster", ({ planTunnelUninstall }, session) =>
+    planTunnelUninstall(session),
+  );
 
 const forwardCommand = (): Command =>
   withCallerOptions(new Command("forward"))
@@ -33,76 +38,6 @@ const forwardCommand = (): Command =>
     .action(async (cluster: string, service: string, flags: ForwardFlags) =>
       (await import("../tunnel/reach.js")).forward(cluster, service, flags),
     );
-
-const serverCommand = (): Command =>
-  serviceCommand({
-    name: "server",
-    description: "Run the hub's end, which agents and callers connect to",
-    settings: { serve: { type: "address", default: ":8443", description: "serve the tunnel here, over TLS" } },
-    async components({ serve: listen }, { connection }) {
-      const [{ runTunnelServer }, { withRuntime }] = await Promise.all([
-        import("@spokewise/addon-tunnel/server/server"),
-        import("@spokewise/kube"),
-      ]);
-      return [
-        {
-          name: "tunnel-server",
-          run: ({ signal, ready: onReady, ...context }) =>
-            withRuntime(connection, { ...context, userAgent: "spokewise-tunnel" }, (hub) =>
-              runTunnelServer(hub, { listen, signal, onReady }),
-            ),
-        },
-      ];
-    },
-  });
-
-const managerCommand = (): Command =>
-  serviceCommand({
-    name: "manager",
-    description: "Run the manager of the addon, which delivers the agent and approves its certificates",
-    settings: {
-      "agent-image": { type: "text", placeholder: "name", required: true, description: "image of the spokes' agents" },
-      "leader-election": LEADER_ELECTION,
-    },
-    async components({ "agent-image": image, "leader-election": leaderElection }, { connection }) {
-      const [{ tunnelAddon }, { managerComponent }] = await Promise.all([
-        import("@spokewise/addon-tunnel/addon"),
-        import("@spokewise/addon"),
-      ]);
-      return [managerComponent({ connection, addons: [tunnelAddon(image)], leaderElection })];
-    },
-  });
-
-const agentCommand = (): Command =>
-  serviceCommand({
-    name: "agent",
-    description: "Run a spoke's end, which dials out to the hub",
-    settings: {
-      "hub-kubeconfig": { type: "path", description: "the addon's credentials, if they are not mounted in a pod" },
-      kubernetes: { type: "switch", default: true, description: "let the hub reach this cluster's API server" },
-      service: { type: "list", placeholder: "name=host:port", description: "let the hub reach this TCP service" },
-      namespace: { type: "text", placeholder: "name", description: "where the addon's Lease is; by default the pod's" },
-      kubeconfig: COMMON_SETTINGS.kubeconfig,
-      context: COMMON_SETTINGS.context,
-    },
-    async components({ "hub-kubeconfig": hubKubeconfig, service = [], kubernetes, namespace, kubeconfig, context }) {
-      const [{ runTunnelAgent }, { parseServices }] = await Promise.all([
-        import("@spokewise/addon-tunnel/agent/agent"),
-        import("@spokewise/addon-tunnel/agent/services"),
-      ]);
-      const options = { hubKubeconfig, kubeconfig, context, namespace, kubernetes, services: parseServices(service) };
-      return [
-        {
-          name: "tunnel-agent",
-          run({ ready, ...surroundings }) {
-            // Nothing calls the agent, so it is ready at once. Its Lease says whether it has a link.
-            ready();
-            return runTunnelAgent({ ...options, ...surroundings });
-          },
-        },
-      ];
-    },
-  });
 
 export function tunnelCommand(): Command {
   const root = new Command("tunnel").description(

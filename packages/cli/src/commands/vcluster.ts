@@ -1,14 +1,8 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { VirtualClusterSpec } from "@spokewise/addon-virtual-cluster";
+import { collect, durationOption, numberFrom } from "../flag-values.js";
 import { outputOption, withConnectionOptions } from "../hub-command.js";
-import {
-  carryOut,
-  collect,
-  durationOption,
-  numberFrom,
-  withCommonOptions,
-  withImageOptions,
-} from "../install-command.js";
+import { addonUninstallCommand, carryOut, withCommonOptions, withImageOptions } from "../install-command.js";
 import { invitationOptions, withInvitationOptions } from "../invitation.js";
 import type { AccessFlags, ListFlags } from "../vcluster/output.js";
 import { kubeletCommand, managerCommand, operatorCommand } from "../vcluster/services.js";
@@ -133,12 +127,11 @@ function installCommand(): Command {
   );
 }
 
-function uninstallCommand(): Command {
-  const command = new Command("uninstall").description("Remove the addon from the hub and from every spoke");
-  return withCommonOptions(command, "everything on the hub has gone").action(() =>
-    carryOut(command, ({ planVirtualClustersUninstall }, session) => planVirtualClustersUninstall(session)),
+const uninstallCommand = (): Command =>
+  addonUninstallCommand(
+    "Remove the addon from the hub and from every spoke",
+    ({ planVirtualClustersUninstall }, session) => planVirtualClustersUninstall(session),
   );
-}
 
 export function vclusterCommand(): Command {
   const root = new Command("vcluster").description("Give tenants virtual clusters on spokes");

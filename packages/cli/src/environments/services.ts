@@ -1,7 +1,7 @@
 // The three processes behind environments. Like a command's file, this loads nothing until one of them runs.
 import type { Command } from "commander";
+import { HUB_KUBECONFIG, hubComponent, MANAGER_SETTINGS, SPOKE_SETTINGS } from "../addon-services.js";
 import { serviceCommand } from "../service-command.js";
-import { COMMON_SETTINGS, LEADER_ELECTION } from "../service.js";
 
 const userAgent = "spokewise-environments";
 
@@ -23,25 +23,14 @@ export const gatewayCommand = (): Command =>
       },
     },
     async components({ serve: listen, "idle-timeout": idleMs, "tunnel-url": url }, { connection }) {
-      const [{ runGateway }, { TunnelClient }, { withRuntime }] = await Promise.all([
+      const [{ runGateway }, { TunnelClient }] = await Promise.all([
         import("@spokewise/addon-environments/gateway/server"),
         import("@spokewise/addon-tunnel"),
-        import("@spokewise/kube"),
       ]);
       return [
-        {
-          name: "ssh-gateway",
-          run: ({ signal, ready: onReady, ...context }) =>
-            withRuntime(connection, { ...context, userAgent }, (hub) =>
-              runGateway(hub, {
-                listen,
-                tunnel: new TunnelClient(hub.client, { url }),
-                limits: { idleMs },
-                signal,
-                onReady,
-              }),
-            ),
-        },
+        hubComponent({ name: "ssh-gateway", connection, userAgent }, (hub, control) =>
+          runGateway(hub, { listen, tunnel: new TunnelClient(hub.client, { url }), limits: { idleMs }, ...control }),
+        ),
       ];
     },
   });
@@ -50,27 +39,18 @@ export const managerCommand = (): Command =>
   serviceCommand({
     name: "manager",
     description: "Run the scheduler of environments, and the manager that delivers their agent",
-    settings: {
-      "agent-image": { type: "text", placeholder: "name", required: true, description: "image of the spokes' agents" },
-      "leader-election": LEADER_ELECTION,
-    },
+    settings: MANAGER_SETTINGS,
     async components({ "agent-image": image, "leader-election": leaderElection }, { connection }) {
-      const [{ environmentsAddon }, { runEnvironmentScheduler }, { managerComponent }, { withRuntime }] =
-        await Promise.all([
-          import("@spokewise/addon-environments/addon"),
-          import("@spokewise/addon-environments/hub/controller"),
-          import("@spokewise/addon"),
-          import("@spokewise/kube"),
-        ]);
+      const [{ environmentsAddon }, { runEnvironmentScheduler }, { managerComponent }] = await Promise.all([
+        import("@spokewise/addon-environments/addon"),
+        import("@spokewise/addon-environments/hub/controller"),
+        import("@spokewise/addon"),
+      ]);
       return [
         managerComponent({ connection, addons: [environmentsAddon(image)], leaderElection }),
-        {
-          name: "environment-scheduler",
-          run: ({ signal, ready: onReady, ...context }) =>
-            withRuntime(connection, { ...context, userAgent }, (hub) =>
-              runEnvironmentScheduler(hub, { leaderElection, signal, onReady }),
-            ),
-        },
+        hubComponent({ name: "environment-scheduler", connection, userAgent }, (hub, control) =>
+          runEnvironmentScheduler(hub, { leaderElection, ...control }),
+        ),
       ];
     },
   });
@@ -80,16 +60,14 @@ export const agentCommand = (): Command =>
     name: "agent",
     description: "Run a spoke's agent, which deploys and destroys its environments",
     settings: {
-      "hub-kubeconfig": { type: "path", description: "the addon's credentials, if they are not mounted in a pod" },
+      "hub-kubeconfig": HUB_KUBECONFIG,
       driver: {
         type: "list",
         placeholder: "file",
         description: "TypeScript or JavaScript that exports a driver of your own",
       },
       concurrency: { type: "count", default: 8, description: "how many environments to deploy or destroy at once" },
-      namespace: { type: "text", placeholder: "name", description: "where the addon's Lease is; by default the pod's" },
-      kubeconfig: COMMON_SETTINGS.kubeconfig,
-      context: COMMON_SETTINGS.context,
+      ...SPOKE_SETTINGS,
     },
     async components({
       "hub-kubeconfig": hubKubeconfig,

@@ -1,20 +1,15 @@
 // The three long-running parts of virtual clusters.
 import type { Command } from "commander";
+import { HUB_KUBECONFIG, MANAGER_SETTINGS, SPOKE_SETTINGS } from "../addon-services.js";
 import { serviceCommand } from "../service-command.js";
-import { COMMON_SETTINGS, LEADER_ELECTION } from "../service.js";
 
 export const managerCommand = (): Command =>
   serviceCommand({
     name: "manager",
     description: "Run the hub's part, which delivers the operator to the spokes that need it",
     settings: {
-      "agent-image": {
-        type: "text",
-        placeholder: "name",
-        required: true,
-        description: "image of operators and kubelets",
-      },
-      "leader-election": LEADER_ELECTION,
+      ...MANAGER_SETTINGS,
+      "agent-image": { ...MANAGER_SETTINGS["agent-image"], description: "image of operators and kubelets" },
     },
     async components({ "agent-image": image, "leader-election": leaderElection }, { connection }) {
       const [{ virtualClusterAddon }, { runHubController }, { managerComponent }] = await Promise.all([
@@ -46,14 +41,9 @@ export const operatorCommand = (): Command =>
       "kubelet-ports": pool("kubelets"),
       "webhook-ports": pool("webhooks"),
       "dns-ports": pool("name servers"),
-      "hub-kubeconfig": { type: "path", description: "the addon's credentials, if they are not mounted in a pod" },
-      namespace: {
-        type: "text",
-        placeholder: "name",
-        description: "where it keeps keys and ports; by default the pod's",
-      },
-      kubeconfig: COMMON_SETTINGS.kubeconfig,
-      context: COMMON_SETTINGS.context,
+      "hub-kubeconfig": HUB_KUBECONFIG,
+      ...SPOKE_SETTINGS,
+      namespace: { ...SPOKE_SETTINGS.namespace, description: "where it keeps keys and ports; by default the pod's" },
     },
     async components({
       "kubelet-image": image,

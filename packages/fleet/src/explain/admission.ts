@@ -14,9 +14,10 @@ import {
   PLACEMENT_ANNOTATION,
   type ClusterManagementAddOn,
 } from "@spokewise/api";
+import { quoted } from "@spokewise/api/wording";
 import { findCondition, isConditionTrue } from "@spokewise/kube";
 import { ownSummary } from "../model/addon-standing.js";
-import { broken, cite, command, holding, ok, quoted, unknown, type Finding } from "./chain.js";
+import { broken, cite, command, holding, ok, unknown, type Finding } from "./chain.js";
 import { having, type Enabled, type Installation } from "./installation.js";
 import { choiceFindings, placementFault, readPlaced } from "./placement.js";
 

@@ -1,5 +1,6 @@
 // What every explanation is made of: links that are checked in order, up to the first that is broken.
 import { shellWord, type Condition } from "@spokewise/api";
+import { firstFew } from "@spokewise/api/wording";
 import { age } from "../model/states.js";
 import type { Explanation } from "../model/views.js";
 
@@ -28,8 +29,7 @@ export const unknown = (detail: string): Finding => ({ status: "unknown", detail
 
 export function broken(summary: string, evidence: readonly (string | undefined | false)[], remedy: string): Fault {
   const lines = [...new Set(evidence.filter((line): line is string => Boolean(line)))];
-  const more = lines.length > MAX_EVIDENCE ? [`and ${lines.length - MAX_EVIDENCE} more`] : [];
-  return { status: "broken", summary, evidence: [...lines.slice(0, MAX_EVIDENCE), ...more], remedy };
+  return { status: "broken", summary, evidence: firstFew(lines, MAX_EVIDENCE), remedy };
 }
 
 export const holding = (fault: Fault): Fault => ({ ...fault, holds: true });
@@ -64,8 +64,6 @@ export const cite = (condition: Condition | undefined, now: number): string | un
   condition &&
   `${condition.type}=${condition.status} for ${age(condition.lastTransitionTime, now)} (${condition.reason})` +
     (condition.message ? `: ${condition.message}` : "");
-
-export const quoted = (names: readonly string[]): string => names.map((name) => `"${name}"`).join(", ");
 
 /** A command to copy, between backticks. Clusters choose some of the names in it, so each stays one word. */
 export function command(parts: TemplateStringsArray, ...words: string[]): string {

@@ -1,6 +1,7 @@
 import { describe, type KubeObject } from "@spokewise/api";
+import { quoted } from "@spokewise/api/wording";
 import { age } from "../model/states.js";
-import { broken, command, quoted, type Fault } from "./chain.js";
+import { broken, command, type Fault } from "./chain.js";
 
 export const deletedAgo = ({ metadata }: KubeObject, now: number): string =>
   `It was deleted ${age(metadata.deletionTimestamp ?? "", now)} ago, and has the finalizers ${quoted(metadata.finalizers ?? [])}.`;

@@ -9,8 +9,9 @@ import {
   LEGACY_ADDON_FINALIZERS,
   PRE_DELETE_FINALIZER,
 } from "@spokewise/api";
+import { quoted } from "@spokewise/api/wording";
 import { findCondition } from "@spokewise/kube";
-import { awaitingManager, broken, cite, command, quoted, unknown, type Finding } from "./chain.js";
+import { awaitingManager, broken, cite, command, unknown, type Finding } from "./chain.js";
 import { deletedAgo, foreignFinalizer } from "./finalizers.js";
 import { having, type Enabled } from "./installation.js";
 import { inspection, lingering } from "./work.js";

@@ -10,6 +10,7 @@ import {
   keyOf,
   type ManagedClusterAddOn,
 } from "@spokewise/api";
+import { quoted } from "@spokewise/api/wording";
 import { findCondition, isConditionTrue, type ConditionUpdate } from "@spokewise/kube";
 import type { RolloutCaches } from "./caches.js";
 
@@ -37,8 +38,6 @@ const unmet = (reason: string, message: string): ConditionUpdate => ({
   reason,
   message,
 });
-const quoted = (names: readonly string[]): string => names.map((name) => `"${name}"`).join(", ");
-
 /** What keeps an addon off every cluster. */
 export function dependencyFault(caches: Definitions, name: string): ConditionUpdate | undefined {
   const cycle = chain(caches, name, name);

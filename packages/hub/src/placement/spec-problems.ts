@@ -1,6 +1,7 @@
 // What the CRD's schema lets through and the scheduler cannot act on.
 import {
-  isDnsSubdomain,
+  isLabelKey,
+  isLabelValue,
   type ClusterSelector,
   type LabelRequirement,
   type LabelSelector,
@@ -13,13 +14,6 @@ import { didYouMean } from "@spokewise/kube";
 export const BUILT_IN_SCORES = ["Balance", "Steady", "ResourceAllocatableCPU", "ResourceAllocatableMemory"] as const;
 
 const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"];
-const LABEL_VALUE = /^([A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?)?$/;
-
-function isLabelKey(key: string): boolean {
-  const slash = key.indexOf("/");
-  const name = key.slice(slash + 1);
-  return name !== "" && LABEL_VALUE.test(name) && (slash < 0 || isDnsSubdomain(key.slice(0, slash)));
-}
 
 function unlessOneOf(path: string, value: string, known: readonly string[]): string[] {
   if (known.includes(value)) return [];
@@ -42,7 +36,7 @@ export function labelSelectorProblems(path: string, selector: LabelSelector = {}
     ...matchExpressions.flatMap((each, at) => requirementProblems(`${path}.matchExpressions[${at}]`, each)),
     ...keys.filter((key) => !isLabelKey(key)).map((key) => `${path}: "${key}" cannot be a label's key. ${rule}`),
     ...values
-      .filter((value) => !LABEL_VALUE.test(value))
+      .filter((value) => !isLabelValue(value))
       .map((value) => `${path}: "${value}" cannot be a label's value. ${rule}`),
   ];
 }

@@ -7,12 +7,12 @@ import {
   KUBE_CLIENT_SIGNER,
   READ_VERBS,
   REGISTER_GROUP,
+  WATCH_VERBS,
   WORK_GROUP,
   type PolicyRule,
 } from "@spokewise/api";
 import { REGISTRATION_ROLE, WORK_ROLE } from "../install/roles.js";
 
-const WATCH = ["list", "watch"];
 const CERTIFICATES = "certificates.k8s.io";
 
 /** The cluster-wide rights of the registration controllers. They include no Secrets and no `escalate`. */
@@ -20,11 +20,11 @@ export const REGISTRATION_RULES: readonly PolicyRule[] = [
   allow(CLUSTER_GROUP, ["managedclusters"], [...READ_VERBS, "update", "patch"]),
   allow(CLUSTER_GROUP, ["managedclusters/status"], ["update", "patch"]),
   allow(REGISTER_GROUP, ["managedclusters/accept"], ["update"]),
-  allow(CLUSTER_GROUP, ["managedclustersets"], [...WATCH, "create", "patch"]),
+  allow(CLUSTER_GROUP, ["managedclustersets"], [...WATCH_VERBS, "create", "patch"]),
   allow(CLUSTER_GROUP, ["managedclustersets/join"], ["create"], [DEFAULT_CLUSTER_SET]),
-  allow(CLUSTER_GROUP, ["managedclustersetbindings"], WATCH),
+  allow(CLUSTER_GROUP, ["managedclustersetbindings"], WATCH_VERBS),
   allow(CLUSTER_GROUP, ["managedclustersets/status", "managedclustersetbindings/status"], ["patch"]),
-  allow("", ["namespaces"], [...WATCH, "create", "patch", "delete"]),
+  allow("", ["namespaces"], [...WATCH_VERBS, "create", "patch", "delete"]),
   // To tell whether a namespace is in use before adopting it.
   allow("", ["pods", "services"], ["list"]),
   allow("coordination.k8s.io", ["leases"], [...READ_VERBS, "create", "delete"]),
@@ -36,10 +36,10 @@ export const REGISTRATION_RULES: readonly PolicyRule[] = [
   allow(
     ClusterRole.group,
     ["clusterroles", "clusterrolebindings", "rolebindings"],
-    [...WATCH, "create", "patch", "delete"],
+    [...WATCH_VERBS, "create", "patch", "delete"],
   ),
   allow(ClusterRole.group, ["clusterroles"], ["bind"], [REGISTRATION_ROLE, WORK_ROLE]),
-  allow(ADDON_GROUP, ["managedclusteraddons"], [...WATCH, "patch", "delete"]),
+  allow(ADDON_GROUP, ["managedclusteraddons"], [...WATCH_VERBS, "patch", "delete"]),
   allow(ADDON_GROUP, ["managedclusteraddons/status"], ["patch"]),
-  allow(WORK_GROUP, ["manifestworks"], [...WATCH, "patch", "delete"]),
+  allow(WORK_GROUP, ["manifestworks"], [...WATCH_VERBS, "patch", "delete"]),
 ];

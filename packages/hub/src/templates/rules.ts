@@ -5,17 +5,17 @@ import {
   CLUSTER_GROUP,
   READ_VERBS,
   Role,
+  WATCH_VERBS,
   WORK_GROUP,
   type PolicyRule,
 } from "@spokewise/api";
 
-const WATCH = ["list", "watch"];
 const CERTIFICATES = CertificateSigningRequest.group;
 
 /** The cluster-wide rights with which the hub runs addons that are made of templates. */
 export const TEMPLATE_RULES: readonly PolicyRule[] = [
-  allow(CLUSTER_GROUP, ["managedclusters"], WATCH),
-  allow(ADDON_GROUP, ["addontemplates", "addondeploymentconfigs"], WATCH),
+  allow(CLUSTER_GROUP, ["managedclusters"], WATCH_VERBS),
+  allow(ADDON_GROUP, ["addontemplates", "addondeploymentconfigs"], WATCH_VERBS),
   allow(ADDON_GROUP, ["clustermanagementaddons", "managedclusteraddons"], [...READ_VERBS, "patch"]),
   allow(ADDON_GROUP, ["clustermanagementaddons/status", "managedclusteraddons/status"], ["patch", "update"]),
   // Some clusters ask this of whoever sets blockOwnerDeletion.
@@ -27,7 +27,7 @@ export const TEMPLATE_RULES: readonly PolicyRule[] = [
   allow(CERTIFICATES, ["certificatesigningrequests"], [...READ_VERBS, "delete"]),
   allow(CERTIFICATES, ["certificatesigningrequests/approval", "certificatesigningrequests/status"], ["update"]),
   allow(CERTIFICATES, ["signers"], ["approve", "sign"]),
-  allow(Role.group, ["roles", "clusterroles", "clusterrolebindings"], WATCH),
+  allow(Role.group, ["roles", "clusterroles", "clusterrolebindings"], WATCH_VERBS),
   allow(Role.group, ["rolebindings"], [...READ_VERBS, "create", "update", "delete"]),
   allow(Role.group, ["roles", "clusterroles"], ["bind"]),
 ];

@@ -1,7 +1,14 @@
 import { environmentsAddon } from "@spokewise/addon-environments/addon";
 import { environmentCrds } from "@spokewise/addon-environments/crds";
 import { Environment, EnvironmentAssignment, EnvironmentTemplate } from "@spokewise/addon-environments/kinds";
-import { ADMIN_KEYS, ADMINS, GATEWAY, GATEWAY_INFO, SCHEDULER_LEASE } from "@spokewise/addon-environments/names";
+import {
+  ADDON_NAME,
+  ADMIN_KEYS,
+  ADMINS,
+  GATEWAY,
+  GATEWAY_INFO,
+  SCHEDULER_LEASE,
+} from "@spokewise/addon-environments/names";
 import {
   AddOnPlacementScore,
   allow,
@@ -15,37 +22,31 @@ import {
   Placement,
   PlacementDecision,
   READ_VERBS,
-  Role,
-  RoleBinding,
-  Service,
-  ServiceAccount,
+  WATCH_VERBS,
   type KubeObject,
-  type ObjectRef,
 } from "@spokewise/api";
-import { managerManifests } from "./manager.js";
+import { frontService, readableByAll, type FrontDoor } from "./front-door.js";
+import { builtInManager, managerOf } from "./manager.js";
 import { installed } from "./object.js";
 import { bindEverywhere, grantIn, serviceAccount } from "./rbac.js";
 import { TUNNEL_USER_ROLE } from "./tunnel.js";
-import { podLabels, replicated, type ImageOptions } from "./workload.js";
+import { replicated, type ImageOptions } from "./workload.js";
 
-export interface EnvironmentsInstallation extends ImageOptions {
+export interface EnvironmentsInstallation extends ImageOptions, FrontDoor {
   /** Where users reach the gateway. The host is only for what `env create` prints. */
   address: { host: string; port: number };
-  replicas: number;
-  serviceType: string;
   adminKeys: readonly string[];
 }
 
 const SERVED = { name: "ssh", containerPort: 2222 };
-const WATCH = ["list", "watch"];
 const { group } = Environment;
 
 // The gateway faces the network, so it is kept apart from the manager, and can change no environment.
 const GATEWAY_RULES = {
-  everywhere: [allow(group, [Environment.plural], WATCH)],
+  everywhere: [allow(group, [Environment.plural], WATCH_VERBS)],
   atHome: [
     allow("", ["secrets"], [...READ_VERBS, "create"]),
-    allow("", ["configmaps"], WATCH, [ADMINS.name]),
+    allow("", ["configmaps"], WATCH_VERBS, [ADMINS.name]),
     allow("", ["configmaps"], ["patch"], [GATEWAY_INFO.name]),
   ],
 };
@@ -54,14 +55,14 @@ const SCHEDULER_RULES = {
   everywhere: [
     allow(group, [Environment.plural], [...READ_VERBS, "patch", "delete"]),
     allow(group, [`${Environment.plural}/status`], ["patch"]),
-    allow(group, [EnvironmentTemplate.plural], WATCH),
+    allow(group, [EnvironmentTemplate.plural], WATCH_VERBS),
     allow(group, [EnvironmentAssignment.plural], [...READ_VERBS, "create", "patch", "delete"]),
     ...[ManagedCluster, ManagedClusterAddOn, AddOnPlacementScore, Placement, PlacementDecision].map((kind) =>
-      allow(kind.group, [kind.plural], WATCH),
+      allow(kind.group, [kind.plural], WATCH_VERBS),
     ),
   ],
   atGateway: [
-    allow("", ["secrets"], [...WATCH, "create", "delete"]),
+    allow("", ["secrets"], [...WATCH_VERBS, "create", "delete"]),
     allow(Lease.group, [Lease.plural], ["create"]),
     allow(Lease.group, [Lease.plural], ["get", "update"], [SCHEDULER_LEASE.name]),
   ],
@@ -69,19 +70,12 @@ const SCHEDULER_RULES = {
 
 /** The manager's process also runs the scheduler. */
 function managerWithScheduler(image: ImageOptions): KubeObject[] {
-  const objects = managerManifests({
-    ...image,
-    addons: [environmentsAddon(image.image)],
-    files: [],
-    command: ["env", "manager", `--agent-image=${image.image}`],
-  });
-  const { namespace, name } = objects.find(({ kind }) => kind === ServiceAccount.kind)?.metadata as Required<ObjectRef>;
-  const account = { namespace, name };
+  const account = managerOf(ADDON_NAME);
   return [
     installed(ClusterRole, { name: SCHEDULER_LEASE.name }, { rules: SCHEDULER_RULES.everywhere }),
     bindEverywhere(account, SCHEDULER_LEASE.name),
     ...grantIn(GATEWAY.namespace, account, SCHEDULER_RULES.atGateway),
-    ...objects,
+    ...builtInManager(environmentsAddon(image.image), "env", image),
   ];
 }
 
@@ -89,7 +83,6 @@ function managerWithScheduler(image: ImageOptions): KubeObject[] {
 export function environmentsManifests(installation: EnvironmentsInstallation): KubeObject[] {
   const { address, replicas, serviceType: type, adminKeys, ...image } = installation;
   const { host, port } = address;
-  const ports = [{ name: "ssh", port, targetPort: SERVED.name, ...(type === "NodePort" && { nodePort: port }) }];
   // The throttle and the audit log need the client's own address.
   const traffic = type === "ClusterIP" ? {} : { externalTrafficPolicy: "Local" };
   return [
@@ -97,14 +90,10 @@ export function environmentsManifests(installation: EnvironmentsInstallation): K
     installed(Namespace, { name: GATEWAY.namespace }, {}),
     installed(ConfigMap, GATEWAY_INFO, { data: { host, port: String(port) } }),
     installed(ConfigMap, ADMINS, { data: { [ADMIN_KEYS]: adminKeys.map((line) => `${line}\n`).join("") } }),
-    installed(Role, GATEWAY_INFO, { rules: [allow("", ["configmaps"], ["get"], [GATEWAY_INFO.name])] }),
-    installed(RoleBinding, GATEWAY_INFO, {
-      roleRef: { apiGroup: Role.group, kind: Role.kind, name: GATEWAY_INFO.name },
-      subjects: [{ apiGroup: Role.group, kind: "Group", name: "system:authenticated" }],
-    }),
+    ...readableByAll(GATEWAY_INFO, ["get"]),
     ...serviceAccount(GATEWAY, GATEWAY_RULES),
     bindEverywhere(GATEWAY, TUNNEL_USER_ROLE, `${GATEWAY.name}-tunnel`),
-    installed(Service, GATEWAY, { spec: { type, selector: podLabels(GATEWAY), ports, ...traffic } }),
+    frontService(GATEWAY, type, { name: "ssh", port, targetPort: SERVED.name }, traffic),
     ...replicated({
       ...image,
       ref: GATEWAY,

@@ -1,7 +1,15 @@
 import type { AgentAddon } from "@spokewise/addon";
 import { managerRules } from "@spokewise/addon/manager/rules";
 import { shardSuffix } from "@spokewise/addon/manager/shard";
-import { isDnsLabel, Namespace, specHash, SpokewiseError, type KubeObject, type PolicyRule } from "@spokewise/api";
+import {
+  isDnsLabel,
+  Namespace,
+  specHash,
+  SpokewiseError,
+  type KubeObject,
+  type ObjectRef,
+  type PolicyRule,
+} from "@spokewise/api";
 import { installed } from "./object.js";
 import { grantIn, serviceAccount } from "./rbac.js";
 import { deployment, type ImageOptions } from "./workload.js";
@@ -22,6 +30,12 @@ function managerName(addon: string): string {
   const name = `spokewise-manager-${addon}`;
   return isDnsLabel(name) ? name : `${name.replaceAll(".", "-").slice(0, 54)}-${specHash({ addon }).slice(0, 8)}`;
 }
+
+/** The Deployment and service account of an addon's manager, where it has a namespace of its own and no shards. */
+export const managerOf = (addon: string): Required<ObjectRef> => ({
+  namespace: managerName(addon),
+  name: managerName(addon),
+});
 
 /** What runs these addons on a hub, in the order in which to apply it. */
 export function managerManifests({
@@ -57,3 +71,12 @@ export function managerManifests({
     deployment({ ...image, ref, args, memory: "128Mi", replicas: 1 }),
   ];
 }
+
+/** The manager of a first-party addon, which `spokewise COMMAND manager` runs. */
+export const builtInManager = (addon: AgentAddon, command: string, image: ImageOptions): KubeObject[] =>
+  managerManifests({
+    ...image,
+    addons: [addon],
+    files: [],
+    command: [command, "manager", `--agent-image=${image.image}`],
+  });

@@ -16,39 +16,35 @@ import {
   ManagedClusterAddOn,
   Namespace,
   READ_VERBS,
-  Role,
-  RoleBinding,
-  Service,
+  WATCH_VERBS,
   type KubeObject,
 } from "@spokewise/api";
-import { managerManifests } from "./manager.js";
+import { frontService, readableByAll, type FrontDoor } from "./front-door.js";
+import { builtInManager } from "./manager.js";
 import { installed } from "./object.js";
 import { grantIn, serviceAccount } from "./rbac.js";
-import { podLabels, replicated, type ImageOptions } from "./workload.js";
+import { replicated, type ImageOptions } from "./workload.js";
 
-export interface TunnelInstallation extends ImageOptions {
+export interface TunnelInstallation extends ImageOptions, FrontDoor {
   url: string;
-  replicas: number;
-  serviceType: string;
 }
 
 /** Bound in a cluster's namespace, it lets a user reach that cluster's API server. */
 export const TUNNEL_USER_ROLE = "spokewise-tunnel-user";
 
 const SERVED = { name: "tunnel", containerPort: 8443 };
-const WATCH = ["list", "watch"];
 
 // The server faces the network, so it is kept apart from the manager, which may approve certificates and write works.
 const SERVER_RULES = {
   everywhere: [
     allow("authentication.k8s.io", ["tokenreviews"], ["create"]),
     allow("authorization.k8s.io", ["subjectaccessreviews"], ["create"]),
-    allow(ManagedCluster.group, [ManagedCluster.plural], WATCH),
-    allow(ManagedClusterAddOn.group, [ManagedClusterAddOn.plural], WATCH, [ADDON_NAME]),
+    allow(ManagedCluster.group, [ManagedCluster.plural], WATCH_VERBS),
+    allow(ManagedClusterAddOn.group, [ManagedClusterAddOn.plural], WATCH_VERBS, [ADDON_NAME]),
   ],
   atHome: [
     allow("", ["secrets"], ["create"]),
-    allow("", ["secrets"], WATCH, [AUTHORITY.name]),
+    allow("", ["secrets"], WATCH_VERBS, [AUTHORITY.name]),
     allow("", ["configmaps"], ["patch"], [INFO.name]),
   ],
 };
@@ -56,23 +52,20 @@ const SERVER_RULES = {
 /** All of the tunnel on a hub, in the order in which to apply it. */
 export function tunnelManifests({ url, replicas, serviceType: type, ...image }: TunnelInstallation): KubeObject[] {
   const port = Number(new URL(url).port || 443);
-  const ports = [{ name: "https", port, targetPort: SERVED.name, ...(type === "NodePort" && { nodePort: port }) }];
   return [
     installed(Namespace, { name: SERVER.namespace }, {}),
     installed(ConfigMap, INFO, { data: { url, replicas: String(replicas) } }),
-    installed(Role, INFO, { rules: [allow("", ["configmaps"], READ_VERBS, [INFO.name])] }),
-    installed(RoleBinding, INFO, {
-      roleRef: { apiGroup: Role.group, kind: Role.kind, name: INFO.name },
-      subjects: [{ apiGroup: Role.group, kind: "Group", name: "system:authenticated" }],
-    }),
+    ...readableByAll(INFO, READ_VERBS),
     installed(
       ClusterRole,
       { name: TUNNEL_USER_ROLE },
       { rules: [allow(TUNNELS.group, [TUNNELS.resource], ["connect"], [KUBERNETES])] },
     ),
     ...serviceAccount(SERVER, SERVER_RULES),
-    ...grantIn(HUB_AUTHENTICATION.namespace, SERVER, [allow("", ["configmaps"], WATCH, [HUB_AUTHENTICATION.name])]),
-    installed(Service, SERVER, { spec: { type, selector: podLabels(SERVER), ports } }),
+    ...grantIn(HUB_AUTHENTICATION.namespace, SERVER, [
+      allow("", ["configmaps"], WATCH_VERBS, [HUB_AUTHENTICATION.name]),
+    ]),
+    frontService(SERVER, type, { name: "https", port, targetPort: SERVED.name }),
     ...replicated({
       ...image,
       ref: SERVER,
@@ -81,11 +74,6 @@ export function tunnelManifests({ url, replicas, serviceType: type, ...image }: 
       memory: "128Mi",
       replicas,
     }),
-    ...managerManifests({
-      ...image,
-      addons: [tunnelAddon(image.image)],
-      files: [],
-      command: ["tunnel", "manager", `--agent-image=${image.image}`],
-    }),
+    ...builtInManager(tunnelAddon(image.image), "tunnel", image),
   ];
 }

@@ -9,15 +9,15 @@ import {
   ManagedCluster,
   ManagedClusterAddOn,
   type KubeObject,
+  type ObjectRef,
 } from "@spokewise/api";
-import { managerManifests } from "./manager.js";
+import { builtInManager, managerOf } from "./manager.js";
 import { installed } from "./object.js";
 import { bindEverywhere } from "./rbac.js";
 import type { ImageOptions } from "./workload.js";
 
-const NAME = `spokewise-manager-${ADDON_NAME}`;
-/** The manager's Deployment and service account. */
-export const VIRTUAL_CLUSTER_MANAGER = { namespace: NAME, name: NAME };
+export const VIRTUAL_CLUSTER_MANAGER: Required<ObjectRef> = managerOf(ADDON_NAME);
+const SPOKES_ROLE = `${VIRTUAL_CLUSTER_MANAGER.name}:spokes`;
 
 /** All of the virtual-cluster addon on a hub, in the order in which to apply it. */
 export function virtualClusterManifests(image: ImageOptions): KubeObject[] {
@@ -31,13 +31,8 @@ export function virtualClusterManifests(image: ImageOptions): KubeObject[] {
   ];
   return [
     installed(CustomResourceDefinition, virtualClusterCrd.metadata, { spec: virtualClusterCrd.spec }),
-    installed(ClusterRole, { name: `${NAME}:spokes` }, { rules }),
-    bindEverywhere(VIRTUAL_CLUSTER_MANAGER, `${NAME}:spokes`),
-    ...managerManifests({
-      ...image,
-      addons: [virtualClusterAddon(image.image)],
-      files: [],
-      command: ["vcluster", "manager", `--agent-image=${image.image}`],
-    }),
+    installed(ClusterRole, { name: SPOKES_ROLE }, { rules }),
+    bindEverywhere(VIRTUAL_CLUSTER_MANAGER, SPOKES_ROLE),
+    ...builtInManager(virtualClusterAddon(image.image), "vcluster", image),
   ];
 }

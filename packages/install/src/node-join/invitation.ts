@@ -1,5 +1,6 @@
 // `spokewise node token`.
 import { ConfigMap, DaemonSet, describe, Secret, Service, SpokewiseError, timestamp } from "@spokewise/api";
+import { count } from "@spokewise/api/wording";
 import { pause } from "@spokewise/kube";
 import { certificatesOnly, pinsOf } from "../ca-pin.js";
 import { isLoopback, readServerAddress } from "../hub-address.js";
@@ -7,7 +8,6 @@ import { chooseCa, offersCa, outsideAddress } from "../invitation.js";
 import { planApply, stubOf } from "../ownership.js";
 import { deleteAll } from "../removal.js";
 import type { Plan, Session } from "../session.js";
-import { count } from "../wording.js";
 import { APPROVED, forNodes, joinAccess, JOINING, NODE_JOIN_LABELS, NODES, proxyAccess } from "./access.js";
 import { generateToken, hasExpired, TOKEN_TYPE, tokenSecret } from "./bootstrap-token.js";
 import { chooseSettings, publish, type ClusterSettings } from "./cluster-settings.js";

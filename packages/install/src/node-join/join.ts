@@ -1,8 +1,8 @@
 // `spokewise node join`.
 import { join } from "node:path";
 import { SpokewiseError } from "@spokewise/api";
+import { bullets } from "@spokewise/api/wording";
 import { formatYaml, writeStateFile, type Component } from "@spokewise/kube";
-import { bullets } from "../wording.js";
 import { idOf } from "./bootstrap-token.js";
 import { nodeComponents } from "./components.js";
 import { configure, type NodeProgram } from "./configuration.js";

@@ -1,14 +1,14 @@
 import { ADDON_NAME, OPERATOR, PRIORITY_CLASS } from "@spokewise/addon-virtual-cluster/names";
 import { VirtualCluster } from "@spokewise/addon-virtual-cluster/virtual-cluster";
 import { keyOf, SpokewiseError } from "@spokewise/api";
+import { count, sample } from "@spokewise/api/wording";
 import { VIRTUAL_CLUSTER_MANAGER as MANAGER, virtualClusterManifests } from "../manifests/virtual-cluster.js";
 import type { ImageOptions } from "../manifests/workload.js";
-import { findLive, isOurs, planApply, stubOf } from "../ownership.js";
-import { deleteAll, listResource, planDisabling, waitUntilGone } from "../removal.js";
+import { findOurs, planApply } from "../ownership.js";
+import { listKind, nothingToRemove, planAddonRemoval } from "../removal.js";
 import { requireAnyHub } from "../require-hub.js";
 import { chooseImage, rolloutObstacle } from "../rollout.js";
 import { waitFor, type Plan, type Session } from "../session.js";
-import { count, sample } from "../wording.js";
 
 /** Plans to install or upgrade the kind and the addon's manager. */
 export async function planVirtualClustersInstall(session: Session, options: Partial<ImageOptions>): Promise<Plan> {
@@ -26,27 +26,20 @@ export async function planVirtualClustersInstall(session: Session, options: Part
 
 /** Plans to take the operators off their spokes, and then the rest off the hub. */
 export async function planVirtualClustersUninstall(session: Session): Promise<Plan> {
-  const live = await findLive(session, virtualClusterManifests({ image: "unused" }));
-  const ours = live.filter((object) => object !== undefined).filter(isOurs);
-  if (ours.length === 0) {
-    session.report(
-      `Virtual clusters are not installed on ${session.client.config.server}. There is nothing to remove.`,
-    );
-    return { objects: [], run: () => Promise.resolve() };
-  }
-  const tenants = await listResource(session, { group: VirtualCluster.group, resource: VirtualCluster.plural });
+  const installed = await findOurs(session, virtualClusterManifests({ image: "unused" }));
+  if (installed.length === 0) return nothingToRemove(session, "Virtual clusters are not installed");
+  const tenants = await listKind(session, VirtualCluster);
   if (tenants.length > 0) {
     const names = sample(tenants.map(({ metadata }) => keyOf(metadata)));
     const message = `Nothing was changed, since virtual clusters exist: ${names}. Delete them first, with \`spokewise vcluster delete\`.`;
     throw new SpokewiseError("VIRTUAL_CLUSTERS_EXIST", message);
   }
-  const removal = await planDisabling(session, ADDON_NAME);
+  const goal = "virtual clusters to be uninstalled";
+  const removal = await planAddonRemoval(session, { addon: ADDON_NAME, installed, goal });
   return {
-    objects: [...removal.objects, ...ours.map(stubOf)],
+    objects: removal.objects,
     async run() {
       const spokes = await removal.run();
-      await deleteAll(session, ours);
-      if (session.wait) await waitUntilGone(session, "virtual clusters to be uninstalled", ours);
       session.report(`Uninstalled virtual clusters, and disabled them on ${count(spokes, "cluster")}.`);
       if (spokes > 0) session.report(`Namespace ${OPERATOR} and PriorityClass ${PRIORITY_CLASS} stay on those.`);
     },

@@ -7,16 +7,14 @@ import {
   type Condition,
   type ManifestStatus,
 } from "@spokewise/api";
+import { firstFew } from "@spokewise/api/wording";
 import { findCondition, type ConditionUpdate } from "@spokewise/kube";
 import { condition, CONTESTED, distinct, isRuleCondition } from "./manifest-status.js";
 
 export const PRUNING = "Pruning";
 const NAMED = 5;
 
-function summary(parts: readonly string[]): string {
-  const more = parts.length > NAMED ? [`and ${parts.length - NAMED} more`] : [];
-  return [...parts.slice(0, NAMED), ...more].join("; ");
-}
+const summary = (parts: readonly string[]): string => firstFew(parts, NAMED).join("; ");
 
 function nameOf({ resourceMeta: { kind, name, namespace, ordinal } }: ManifestStatus): string {
   return kind && name ? describe({ kind, metadata: { name, namespace } }) : `Manifest ${ordinal}`;
