@@ -21,8 +21,7 @@ const objectOf = ({ apiVersion, kind }, metadata, rest) => ({ apiVersion, kind, 
 export const clusterNamed = (name: string, kubernetes?: string, annotations?: object) =>
   objectOf(ManagedCluster, { name, annotations }, { spec: {}, status: { version: { kubernetes } } });
 
-export const configWith = (spec: object) =>
-  objectOf(AddOnDeploymentConfig, { name: "tuning", namespace: "fleet" }, { spec });
+const configWith = (spec: object) => objectOf(AddOnDeploymentConfig, { name: "tuning", namespace: "fleet" }, { spec });
 
 /** The objects of the addon "demo" for one cluster. */
 export async function render(

@@ -1,1 +1,1 @@
-export { startDashboard, type Dashboard, type DashboardOptions } from "./server.js";
+export { startDashboard, type Dashboard } from "./server.js";

@@ -1,3 +1,3 @@
 export * from "./model/index.js";
-export { assertKnown, disableAddon, enableAddon } from "./actions/enable.js";
+export { disableAddon, enableAddon } from "./actions/enable.js";
 export { explain, explainChoice } from "./explain/index.js";

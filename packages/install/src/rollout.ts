@@ -20,7 +20,7 @@ export async function chooseImage(
 }
 
 /** Why a pod does not run, such as an image that cannot be pulled. */
-export function podTrouble({ metadata, status }: Pod): string | undefined {
+function podTrouble({ metadata, status }: Pod): string | undefined {
   const [container] = status?.containerStatuses ?? [];
   const unscheduled = status?.conditions?.find(({ type, status }) => type === "PodScheduled" && status === "False");
   const { reason, message } = container?.state?.waiting ?? unscheduled ?? {};

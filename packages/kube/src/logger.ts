@@ -3,7 +3,7 @@ import { codeOf, messageOf } from "@spokewise/api";
 
 export type { Logger };
 
-export const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
+const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 
 // pino's own serializer copies every field of an error and of its causes, and those can hold request bodies.

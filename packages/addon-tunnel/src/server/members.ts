@@ -11,7 +11,7 @@ export interface Members {
   objection(cluster: string): Refusal | undefined;
 }
 
-export function objectionTo(name: string, cluster?: ManagedCluster, addon?: KubeObject): Refusal | undefined {
+function objectionTo(name: string, cluster?: ManagedCluster, addon?: KubeObject): Refusal | undefined {
   if (!cluster) return new Refusal(404, `The hub has no cluster named "${name}".`);
   if (cluster.metadata.deletionTimestamp) return new Refusal(403, `Cluster "${name}" is being detached from the hub.`);
   if (!cluster.spec?.hubAcceptsClient) return new Refusal(403, `The hub does not accept cluster "${name}".`);

@@ -35,7 +35,7 @@ const answering = (verb: "approve" | "sign", signers?: readonly string[]): Polic
       ];
 
 /** Enough for whatever a `registration` function may return. */
-export const ANY_REGISTRATION_RULES: readonly PolicyRule[] = [
+const ANY_REGISTRATION_RULES: readonly PolicyRule[] = [
   ...WATCHING,
   ...answering("approve"),
   ...answering("sign"),

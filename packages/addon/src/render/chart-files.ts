@@ -11,7 +11,7 @@ const loadTar = lazily(() => import("tar-stream"));
 const MAX_UNPACKED_BYTES = 100 * 2 ** 20;
 
 /** The files of a packaged chart, without the folder that holds them all. */
-export async function unpack(archive: Buffer, path: string): Promise<Files> {
+async function unpack(archive: Buffer, path: string): Promise<Files> {
   const { extract } = await loadTar();
   const files = new Map<string, Buffer>();
   try {

@@ -6,7 +6,7 @@ import { identityOf } from "../manifests/identity.js";
 /** The most that a hub admits. */
 export const WORK_LIMIT_BYTES = 512_000;
 /** Works are filled only this far, which leaves their objects room to grow. */
-export const WORK_BUDGET_BYTES = 409_600;
+const WORK_BUDGET_BYTES = 409_600;
 const FRAMING_BYTES = 16;
 /** Each object also takes room in the status, so however small they are, a work holds no more than a thousand. */
 const LEAST_BYTES = 512;

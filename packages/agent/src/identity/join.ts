@@ -39,7 +39,7 @@ export interface JoinOptions {
 }
 
 /** The condition that tells how a renewal went, for a cluster or an addon. */
-export function rotationCondition(outcome: { certificate: Certificate } | { error: unknown }): ConditionUpdate {
+function rotationCondition(outcome: { certificate: Certificate } | { error: unknown }): ConditionUpdate {
   const type = CERTIFICATE_ROTATED;
   if ("error" in outcome)
     return { type, status: "False", reason: "ClientCertificateUpdateFailed", message: messageOf(outcome.error) };

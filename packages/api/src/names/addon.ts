@@ -6,7 +6,6 @@ export const NO_DEFAULT_CONFIG = "__reserved_no_default__";
 
 export const ADDON_NAME_LABEL = "open-cluster-management.io/addon-name";
 export const ADDON_NAMESPACE_LABEL = "open-cluster-management.io/addon-namespace";
-export const ADDON_TEMPLATE_LABEL = "open-cluster-management.io/addon-template-name";
 export const ADDON_FEATURE_LABEL_PREFIX = "feature.open-cluster-management.io/addon-";
 export const TOKEN_ADDON_LABEL = `${ADDON_GROUP}/name`;
 export const TOKEN_INFRASTRUCTURE_LABEL = `${ADDON_GROUP}/token-infrastructure`;

@@ -2,7 +2,7 @@
 import { redact } from "@spokewise/addon";
 import { isRecord, type KubeObject, type ManifestWork } from "@spokewise/api";
 
-export const HIDDEN = "(hidden)";
+const HIDDEN = "(hidden)";
 
 /** Tools keep a copy of the whole object in these, Secrets included. */
 export const COPIES = /(^|\/)(last-applied(-configuration)?|original|applied)$/;

@@ -2,7 +2,7 @@ import { Type } from "typebox";
 
 const count = (description: string): Type.TInteger => Type.Integer({ description });
 
-export const groupProgress = Type.Object({
+const groupProgress = Type.Object({
   index: Type.Integer(),
   name: Type.String({ description: "Empty for the clusters that no named group claims." }),
   mandatory: Type.Boolean({ description: "It goes first, and may not fail." }),
@@ -15,7 +15,7 @@ export const groupProgress = Type.Object({
   }),
 });
 
-export const placementProgress = Type.Object({
+const placementProgress = Type.Object({
   placement: Type.Optional(Type.String({ description: "`namespace/name`. Absent for an addon installed by hand." })),
   reason: Type.Optional(Type.String({ description: "Of the placement's Progressing condition." })),
   message: Type.Optional(Type.String()),

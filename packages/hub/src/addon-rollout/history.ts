@@ -7,7 +7,7 @@ import { SpokewiseError, timestamp } from "@spokewise/api";
 /** Besides these, the record keeps the last revision that completed and the one that was undone to. */
 const HISTORY_LIMIT = 5;
 
-export const isHashed = (release: Release): boolean => release.every(({ specHash }) => specHash !== "");
+const isHashed = (release: Release): boolean => release.every(({ specHash }) => specHash !== "");
 
 const pick = <T>(map: Record<string, T>, keys: readonly string[]): Record<string, T> =>
   Object.fromEntries(Object.entries(map).filter(([key]) => keys.includes(key)));

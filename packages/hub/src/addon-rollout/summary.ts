@@ -19,7 +19,7 @@ export interface Summary {
 }
 
 /** Such as `3 of 5 clusters updated, 1 updating, 1 offline`. */
-export function describeTally(tally: Tally): string {
+function describeTally(tally: Tally): string {
   const others = {
     updating: tally.updating,
     soaking: tally.soaking,

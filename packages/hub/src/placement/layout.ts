@@ -1,7 +1,7 @@
 // Lays the selected clusters out in groups and pages. Whatever is in a fitting place stays there.
 import type { GroupStrategy } from "@spokewise/api";
 
-export const PAGE_SIZE = 100;
+const PAGE_SIZE = 100;
 
 export interface Page {
   name: string;

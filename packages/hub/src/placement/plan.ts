@@ -21,7 +21,7 @@ import { byName, select } from "./selection.js";
 import { satisfaction, WELL_CONFIGURED } from "./status.js";
 
 /** Ties a page to its group, which the index label cannot do: it shifts when an earlier group comes or goes. */
-export const GROUP_KEY_ANNOTATION = "spokewise.io/decision-group-key";
+const GROUP_KEY_ANNOTATION = "spokewise.io/decision-group-key";
 
 /** Following other placements' decisions at once would let two placements chase each other round the fleet. */
 const REBALANCE_MS = 10 * 60_000;

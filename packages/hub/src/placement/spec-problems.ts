@@ -11,7 +11,7 @@ import {
 } from "@spokewise/api";
 import { didYouMean } from "@spokewise/kube";
 
-export const BUILT_IN_SCORES = ["Balance", "Steady", "ResourceAllocatableCPU", "ResourceAllocatableMemory"] as const;
+const BUILT_IN_SCORES = ["Balance", "Steady", "ResourceAllocatableCPU", "ResourceAllocatableMemory"] as const;
 
 const OPERATORS = ["In", "NotIn", "Exists", "DoesNotExist"];
 

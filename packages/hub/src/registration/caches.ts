@@ -32,7 +32,7 @@ export interface Caches {
 }
 
 /** Selects the signing requests of clusters, without those of addons. */
-export const CLUSTER_REQUESTS: LabelSelector = {
+const CLUSTER_REQUESTS: LabelSelector = {
   matchExpressions: [
     { key: CLUSTER_NAME_LABEL, operator: "Exists" },
     { key: ADDON_NAME_LABEL, operator: "DoesNotExist" },

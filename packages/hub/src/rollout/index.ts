@@ -1,3 +1,3 @@
 export { paceOf, type Pace } from "./pace.js";
-export { FAILURE_GRACE_MS, PHASES, standingOf, type Phase, type Report, type Standing } from "./phase.js";
-export { emptyTally, Rollout, type Tally, type Verdict } from "./rollout.js";
+export { standingOf, type Phase, type Report } from "./phase.js";
+export { emptyTally, Rollout, type Tally } from "./rollout.js";

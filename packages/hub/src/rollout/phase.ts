@@ -27,7 +27,7 @@ export const PHASES = [
 export type Phase = (typeof PHASES)[number];
 
 /** How long a failure must last before a rollout is given up for it. */
-export const FAILURE_GRACE_MS = 10_000;
+const FAILURE_GRACE_MS = 10_000;
 
 export interface Standing {
   phase: Phase;

@@ -10,7 +10,7 @@ import { serverSideApplyStrategy } from "./server-side-apply.js";
 import type { Strategy, Writing } from "./strategy.js";
 import { createOnlyStrategy, updateStrategy } from "./update.js";
 
-export const REPAIR_WITHHELD = "REPAIR_WITHHELD";
+const REPAIR_WITHHELD = "REPAIR_WITHHELD";
 
 export interface Application extends Writing {
   slot: Slot;

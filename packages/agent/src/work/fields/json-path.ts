@@ -10,7 +10,7 @@ const TOKEN =
   /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<=[=<>]\s*-?)\d+\.\d+|(?<!\.)\.(?=\[)|(\.\.?)((?:\\.|[^\\.[\]()\s=!<>,&|*'"])+)/g;
 
 /** kubectl's dialect as RFC 9535, which allows fewer characters after a dot and has no escaped dots. */
-export function standardPath(path: string): string {
+function standardPath(path: string): string {
   const bare = path
     .trim()
     .replace(/^\{(.*)\}$/s, "$1")

@@ -6,7 +6,7 @@ import type { Caches } from "../caches.js";
 const byName = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
 /** The namespaces that a cluster's sets ask for, each with what the agent has reported about it. */
-export function planManagedNamespaces(cluster: ManagedCluster, sets: readonly ManagedClusterSet[]): ManagedNamespace[] {
+function planManagedNamespaces(cluster: ManagedCluster, sets: readonly ManagedClusterSet[]): ManagedNamespace[] {
   const reported = cluster.status?.managedNamespaces ?? [];
   return sets
     .filter((set) => !isDeleting(set) && isSetMember(set, cluster))

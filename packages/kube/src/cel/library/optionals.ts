@@ -6,7 +6,7 @@ import { any, bool, int, list, opaqueType, toJson, type OpaqueType, type Param }
 
 type Maybe = [CelValue] | [];
 
-export const optional: OpaqueType<Maybe> = opaqueType("optional", (content) => celList(content));
+const optional: OpaqueType<Maybe> = opaqueType("optional", (content) => celList(content));
 export const optionalOf = (value: CelValue | undefined): CelMap => optional.of(value === undefined ? [] : [value]);
 
 const map: Param<CelMap> = (value) => (isCelMap(value) ? value : undefined);
