@@ -29,7 +29,8 @@ import { uninstallCommand } from "./commands/uninstall.js";
 import { vclusterCommand } from "./commands/vcluster.js";
 import { packageManifest } from "./package-root.js";
 
-function program(): Command {
+/** Every command, not yet run. */
+export function program(): Command {
   const root = new Command("spokewise")
     .description("Deliver addons from a hub to a fleet of Kubernetes clusters.")
     .version(packageManifest().version)
