@@ -3,8 +3,7 @@ import { codeOf, messageOf } from "@spokewise/api";
 
 export type { Logger };
 
-const LOG_LEVELS = ["debug", "info", "warn", "error", "silent"] as const;
-export type LogLevel = (typeof LOG_LEVELS)[number];
+export type LogLevel = "debug" | "info" | "warn" | "error" | "silent";
 
 // pino's own serializer copies every field of an error and of its causes, and those can hold request bodies.
 function describeError(error: unknown): object {

@@ -51,14 +51,11 @@ export const ClusterManagementAddOnV1alpha1: Kind<ClusterManagementAddOnV1alpha1
 });
 
 export type ClusterManagementAddOnSpec = Field<ClusterManagementAddOn, "spec">;
-export type AddOnMeta = Field<ClusterManagementAddOnSpec, "addOnMeta">;
 export type InstallStrategy = Field<ClusterManagementAddOnSpec, "installStrategy">;
 export type PlacementStrategy = Item<InstallStrategy, "placements">;
 export type RolloutStrategy = Field<PlacementStrategy, "rolloutStrategy">;
 export type ClusterManagementAddOnStatus = Field<ClusterManagementAddOn, "status">;
-export type DefaultConfigReference = Item<ClusterManagementAddOnStatus, "defaultConfigReferences">;
 export type InstallProgression = Item<ClusterManagementAddOnStatus, "installProgressions">;
-export type InstallConfigReference = Item<InstallProgression, "configReferences">;
 
 export type AddOnDeploymentConfig = Resource<typeof addOnDeploymentConfig>;
 export const AddOnDeploymentConfig: Kind<AddOnDeploymentConfig> = defineKind({

@@ -20,7 +20,6 @@ export type PrioritizerConfig = Item<PrioritizerPolicy, "configurations">;
 export type SpreadConstraint = Item<Field<PlacementSpec, "spreadPolicy">, "spreadConstraints">;
 export type GroupStrategy = Field<Field<PlacementSpec, "decisionStrategy">, "groupStrategy">;
 export type PlacementStatus = Field<Placement, "status">;
-export type DecisionGroupStatus = Item<PlacementStatus, "decisionGroups">;
 
 export type PlacementDecision = Resource<typeof placementDecision>;
 export const PlacementDecision: Kind<PlacementDecision> = defineKind({

@@ -38,7 +38,6 @@ export const AppliedManifestWork: Kind<AppliedManifestWork> = defineKind({
   namespaced: false,
 });
 
-export type AppliedManifestWorkSpec = Field<AppliedManifestWork, "spec">;
 export type AppliedManifestWorkStatus = Field<AppliedManifestWork, "status">;
 export type AppliedResource = Item<AppliedManifestWorkStatus, "appliedResources">;
 
@@ -50,5 +49,4 @@ export const ManifestWorkReplicaSet: Kind<ManifestWorkReplicaSet> = defineKind({
   namespaced: true,
 });
 
-export type ManifestWorkReplicaSetSpec = Field<ManifestWorkReplicaSet, "spec">;
 export type ManifestWorkReplicaSetStatus = Field<ManifestWorkReplicaSet, "status">;
