@@ -65,6 +65,19 @@ describe("a rollout", () => {
     expect(await t.images()).toEqual(["bad", "bad", "bad"]);
   });
 
+  test.concurrent("is not called complete while an edited config has yet to be noticed", async () => {
+    const t = await installed("unnoticed");
+    await t.manager.stop();
+    await t.setImage("v2");
+    expect(await statusWhen(t, () => true)).toMatchObject({
+      outcome: undefined,
+      placements: [{ reason: "WaitingForConfigs", message: expect.stringMatching(/the edit of .*usual/) }],
+    });
+    const ended = statusWhen(t, ({ outcome }) => outcome);
+    await t.manage(t.configured);
+    expect([(await ended).outcome, await t.images()]).toEqual(["completed", ["v2", "v2", "v2"]]);
+  });
+
   test.concurrent("stops new code at the canaries, and an undo restores what the old code rendered", async () => {
     const t = await fleet.tenant("code");
     const decisionGroups = [{ groupName: "canary", groupClusterSelector: t.selecting("c") }];

@@ -11,6 +11,7 @@ import { reachabilityOf, type Track } from "@spokewise/hub/addon-rollout/track";
 import type { Phase, Tally } from "@spokewise/hub/rollout/index";
 import { findCondition, type Runtime } from "@spokewise/kube";
 import { assertRolledOut, findDefinition, unknownAddon } from "./actions.js";
+import { findEdits, type UnseenEdits } from "./edits.js";
 
 export interface Straggler {
   cluster: string;
@@ -54,15 +55,18 @@ function detailOf(caches: RolloutCaches, track: Track, name: string, phase: Phas
   return causes.find(Boolean) ?? "";
 }
 
-function statusOf(caches: RolloutCaches, addon: string, now: number): RolloutStatus {
+function statusOf(caches: RolloutCaches, addon: string, unseenEdits: UnseenEdits, now: number): RolloutStatus {
   const definition = caches.definitions.get({ name: addon });
   if (!definition) throw unknownAddon(addon);
   assertRolledOut(definition);
   const record = observedRecord(definition, now);
   const campaign = new Campaign(caches, definition);
   campaign.update(definition, record, now);
+  const edits = unseenEdits(definition).join(", ");
+  const message = `Waiting for the addon's manager to see the edit of ${edits}. Check that it is running.`;
   const placements = campaign.tracks.map((track) => ({
     ...summarize(campaign, track, record),
+    ...(edits && { state: "held" as const, reason: "WaitingForConfigs", message }),
     placement: track.key === NO_PLACEMENT ? undefined : track.key,
     tally: track.rollout.tally,
     stragglers: NOTABLE.flatMap((notable) =>
@@ -87,7 +91,7 @@ export async function followRollout(
   addon: string,
   signal?: AbortSignal,
 ): Promise<Observable<RolloutStatus>> {
-  await findDefinition(runtime, addon);
+  const unseenEdits = await findEdits(runtime.client, await findDefinition(runtime, addon));
   const caches = rolloutCaches(runtime, addon);
   await runtime.informers.start(signal);
   const defined$ = caches.definitions.changes$.pipe(filter(({ object }) => object.metadata.name === addon));
@@ -95,6 +99,6 @@ export async function followRollout(
   return merge(defined$, interval(1000)).pipe(
     auditTime(250),
     startWith(undefined),
-    map(() => statusOf(caches, addon, runtime.clock.now())),
+    map(() => statusOf(caches, addon, unseenEdits, runtime.clock.now())),
   );
 }
