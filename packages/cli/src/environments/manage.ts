@@ -146,7 +146,8 @@ export async function createEnvironment(name: string, flags: CreateFlags): Promi
 
 export const listEnvironments = ({ selector, output, ...flags }: ListFlags): Promise<void> =>
   withEnvironments(flags, async ({ client, clock }) => {
-    const rows = (await actions.listEnvironments(client, parseSelector(selector ?? ""))).map(environmentRowOf);
+    const labels = selector === undefined ? undefined : parseSelector(selector);
+    const rows = (await actions.listEnvironments(client, labels)).map(environmentRowOf);
     if (isDataFormat(output)) return console.log(formatData(output, rows));
     if (output === "name") return rows.forEach(({ name }) => console.log(name));
     if (rows.length === 0)
