@@ -1,11 +1,10 @@
 // The parts of a running node. Each fails and restarts by itself.
-import { join } from "node:path";
 import { Node } from "@spokewise/api";
 import { waitForObject, withRuntime, type Component } from "@spokewise/kube";
 import { certificateComponent, whenCertified } from "./certificate.js";
 import type { Enrolment } from "./enrolment.js";
 import { runProgram, type Program } from "./program.js";
-import { cannotLogIn, certificateProblem, FILES, pendingToken } from "./state.js";
+import { cannotLogIn, certificateProblem, connectionAsNode, pendingToken } from "./state.js";
 
 function obstacleOf(node: Node | undefined): string | undefined {
   if (!node) return "it is not registered, which the kubelet does when it starts";
@@ -18,8 +17,7 @@ export const statusComponent = (stateDir: string, { server, nodeName: name, ca }
   name: "node",
   async run({ ready, signal, ...context }) {
     if (!(await whenCertified(stateDir, name, { ...context, signal }))) return;
-    const pem = { file: join(stateDir, FILES.certificate) };
-    const connection = { server, ca: { pem: ca }, user: { cert: pem, key: pem } };
+    const connection = connectionAsNode(stateDir, { server, ca });
     let reported: string | undefined;
     const isReady = (node?: Node): boolean => {
       const obstacle = obstacleOf(node);
@@ -42,7 +40,9 @@ export const kubeletComponent = (stateDir: string, { nodeName }: Enrolment, kube
     // A kubelet whose certificate runs out exits, and no restart would help it.
     const problem = pendingToken(stateDir) ? undefined : certificateProblem(stateDir, nodeName, context.clock.now());
     if (problem) throw cannotLogIn(nodeName, problem);
-    await runProgram(kubelet, context);
+    // It serves nothing until it has its first certificate, which may wait for an administrator.
+    const isWaiting = (): boolean => certificateProblem(stateDir, nodeName, context.clock.now()) !== undefined;
+    await runProgram({ ...kubelet, isWaiting }, context);
   },
 });
 

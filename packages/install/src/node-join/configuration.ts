@@ -137,9 +137,14 @@ function proxyOf({ options, enrolment, overrides }: ConfigurationInput, cluster:
 
 export function configure(input: ConfigurationInput): NodeConfiguration {
   const { options } = input;
-  const { server, nodeName, ca, published, token } = input.enrolment;
+  const { server, nodeName, ca, published, heldCertificate, token } = input.enrolment;
   const at = (name: string): string => join(options.stateDir, name);
   const cluster = chooseSettings(options, published, "the cluster's settings for nodes");
+  if (options.kubeProxy && published["kube-proxy"] === "false") {
+    throw invalid(
+      "This cluster's nodes run no kube-proxy of their own, so one would lack its rights. Drop --kube-proxy, or first run `spokewise node token --kube-proxy` on the cluster.",
+    );
+  }
   const kubelet = kubeletOf(input, cluster);
   const kubeProxy = (cluster.kubeProxy ?? true) ? proxyOf(input, cluster) : undefined;
   if (!kubeProxy && options.kubeProxyConfig !== undefined) {
@@ -166,7 +171,7 @@ export function configure(input: ConfigurationInput): NodeConfiguration {
     ...(token ? { [FILES.bootstrap]: kubeconfig({ token }) } : { [FILES.kubeletKubeconfig]: asNode }),
     [FILES.kubeletConfig]: formatYaml([kubelet.config]),
     ...(kubeProxy && { [FILES.proxyKubeconfig]: asNode, [FILES.proxyConfig]: formatYaml([kubeProxy.config]) }),
-    [FILES.membership]: formatYaml([{ server, nodeName, published, ca }]),
+    [FILES.membership]: formatYaml([{ server, nodeName, published, ...(heldCertificate && { heldCertificate }), ca }]),
   };
   return { files, kubelet, kubeProxy };
 }

@@ -1,12 +1,20 @@
 // Decides whether this machine is a node already, and if not, finds out whether its token can make it one.
 import { ConfigMap, Node, SpokewiseError } from "@spokewise/api";
-import { statusOf } from "@spokewise/kube";
+import { KubeClient, statusOf } from "@spokewise/kube";
 import { pinsOf } from "../ca-pin.js";
 import { distrustOf, givenCa, resolveCa, withHub, type HubAccess } from "../hub-access.js";
 import { NODES } from "./access.js";
 import { NEW_NODE_TOKEN } from "./bootstrap-token.js";
 import { invalid, readNodeName, type NodeOptions } from "./options.js";
-import { cannotLogIn, certificateProblem, pendingToken, readMembership, type Membership } from "./state.js";
+import {
+  cannotLogIn,
+  certificateProblem,
+  connectionAsNode,
+  hasHeldCertificate,
+  pendingToken,
+  readMembership,
+  type Membership,
+} from "./state.js";
 
 export interface Enrolment extends Membership {
   /** Set while the node has no certificate. */
@@ -31,6 +39,23 @@ function resume(saved: Membership, options: NodeOptions): Enrolment {
     `This machine is node "${saved.nodeName}" of ${saved.server}, and ${otherCluster ? "the CA given is another cluster's" : `cannot become "${nodeName}"`}. ` +
       `Nothing was changed. To start afresh, drain and delete that node, then remove ${stateDir}.`,
   );
+}
+
+/** A node that joined while nodes had no rights for kube-proxy finds out whether they have been granted since. */
+async function withProxyRights(enrolment: Enrolment, { kubeProxy, stateDir }: NodeOptions): Promise<Enrolment> {
+  const { published } = enrolment;
+  if (!kubeProxy || published["kube-proxy"] !== "false") return enrolment;
+  const client = new KubeClient(connectionAsNode(stateDir, enrolment));
+  try {
+    const path = "/apis/discovery.k8s.io/v1/endpointslices";
+    await client.request({ method: "GET", path, query: { limit: "1" }, ...TIMEOUT });
+    return { ...enrolment, published: { ...published, "kube-proxy": "true" } };
+  } catch (error) {
+    if (statusOf(error) !== 403) throw error;
+    return enrolment;
+  } finally {
+    client.close();
+  }
 }
 
 export function explainRefusal(error: unknown, server: string): unknown {
@@ -64,7 +89,7 @@ export async function enrol(options: NodeOptions, hostname: string, now: number)
   const { stateDir } = options;
   const saved = readMembership(stateDir);
   const problem = saved && certificateProblem(stateDir, saved.nodeName, now);
-  if (saved && !problem) return resume(saved, options);
+  if (saved && !problem) return withProxyRights(resume(saved, options), options);
 
   const [token, server] = [options.token ?? pendingToken(stateDir), options.server ?? saved?.server];
   if (saved && problem && !token) throw cannotLogIn(saved.nodeName, problem);
@@ -80,11 +105,21 @@ export async function enrol(options: NodeOptions, hostname: string, now: number)
     const message = `${server} has lost its ConfigMap ${NODES.namespace}/${NODES.name}. ${NEW_NODE_TOKEN}`;
     throw new SpokewiseError("NODE_SETTINGS_MISSING", message);
   }
-  if (namesake && !(saved?.nodeName === nodeName && sharePin(saved.ca, pinsOf(ca)))) {
+  const heldCertificate =
+    saved?.nodeName === nodeName && sharePin(saved.ca, pinsOf(ca)) && hasHeldCertificate(stateDir, saved);
+  if (namesake && !heldCertificate) {
     throw new SpokewiseError(
       "NODE_NAME_TAKEN",
       `${server} has a node named "${nodeName}" already. Choose another --node-name, or if that machine is gone, run \`kubectl delete node ${nodeName}\`.`,
     );
   }
-  return { server, nodeName, ca, published: settings.data ?? {}, token, serverVersion: version.gitVersion };
+  return {
+    server,
+    nodeName,
+    ca,
+    published: settings.data ?? {},
+    heldCertificate,
+    token,
+    serverVersion: version.gitVersion,
+  };
 }

@@ -111,7 +111,8 @@ export async function planNodeToken(session: Session, options: NodeTokenOptions)
   const settings = await settingsToPublish(session, options);
   const runsProxy = settings.kubeProxy ?? true;
   if (!settings.clusterDns) report("The cluster has no kube-dns Service. If it has DNS, pass --cluster-dns.");
-  if (!runsProxy) report("Nodes will not start a kube-proxy of their own. To change that, pass --kube-proxy.");
+  if (!runsProxy)
+    report("Nodes will not start a kube-proxy of their own. To change that, run this command with --kube-proxy.");
 
   const published = forNodes(ConfigMap, NODES, { data: publish(settings) });
   const setUp = await planApply(

@@ -11,6 +11,8 @@ export interface Program {
   args: readonly string[];
   /** Answers 200 while the program works. */
   healthUrl: string;
+  /** While this holds, its start may take any time. */
+  isWaiting?: () => boolean;
 }
 
 export interface Patience {
@@ -20,9 +22,13 @@ export interface Patience {
   failures: number;
   /** From SIGTERM to SIGKILL. */
   graceMs: number;
+  /** Until a start is reported as slow. */
+  slowMs: number;
+  /** Until a start that waits for nothing counts as hung. */
+  startMs: number;
 }
 
-const PATIENCE: Patience = { probeMs: 10_000, failures: 6, graceMs: 10_000 };
+const PATIENCE: Patience = { probeMs: 10_000, failures: 6, graceMs: 10_000, slowMs: 60_000, startMs: 300_000 };
 const STARTING_PROBE_MS = 250;
 /** A helper that the program has left behind may hold its output open for good. */
 const LAST_WORDS_MS = 1000;
@@ -30,8 +36,12 @@ const LAST_WORDS_MS = 1000;
 // Its input ends when we die, however we die. A kubelet left behind would hold its ports against the next start.
 const WATCHDOG = 'read -r _; kill -s KILL "$1"';
 
-/** Both programs only mention a field that they do not know, and go on without it. */
-const IGNORED_FIELD = /using lenient decoding as strict decoding failed\W*(?:err=")?(.*?)"?$/i;
+/**
+ * Both programs only mention a field that they do not know, and go on without it. The words must come straight after
+ * klog's header, since other lines quote what pods' authors wrote.
+ */
+const IGNORED_FIELD =
+  /^[IW]\d{4} [\d:.]+ +\d+ [\w.-]+:\d+\] "?[Uu]sing lenient decoding as strict decoding failed\W*(?:err=")?(.*?)"?$/;
 
 function levelOf(line: string): "error" | "warn" | "info" {
   if (/^I\d{4} /.test(line)) return "info";
@@ -53,14 +63,38 @@ async function isHealthy(url: string, { probeMs }: Patience, clock: Clock, signa
   }
 }
 
-/** Resolves when a program that was healthy no longer is, or on the signal. A start may wait any time for the cluster. */
-async function watchHealth(url: string, patience: Patience, { clock, signal, ready }: ComponentContext): Promise<void> {
-  while (!signal.aborted && !(await isHealthy(url, patience, clock, signal)))
-    await pause(clock, STARTING_PROBE_MS, signal);
+const hung = (message: string): SpokewiseError => new SpokewiseError("PROGRAM_HUNG", message);
+
+/** Resolves when the program is first healthy, or on the signal. It goes by timers, as a booting machine's time jumps. */
+async function awaitStart(program: Program, patience: Patience, context: ComponentContext): Promise<void> {
+  const { name, healthUrl, isWaiting } = program;
+  const { clock, signal, logger } = context;
+  const unhealthy = (ms: number): string => `${name} has not become healthy at ${healthUrl} within ${ms / 1000} s`;
+  const cancelWarning = clock.after(patience.slowMs, () => logger.warn(unhealthy(patience.slowMs)));
+  let cancelLimit: (() => void) | undefined;
+  let late = false;
+  try {
+    while (!signal.aborted && !(await isHealthy(healthUrl, patience, clock, signal))) {
+      if (late) throw hung(`${unhealthy(patience.startMs)}.`);
+      if (!cancelLimit && !isWaiting?.()) cancelLimit = clock.after(patience.startMs, () => (late = true));
+      await pause(clock, STARTING_PROBE_MS, signal);
+    }
+  } finally {
+    cancelWarning();
+    cancelLimit?.();
+  }
+}
+
+/** Rejects when the program hangs, and resolves on the signal. */
+async function watchHealth(program: Program, patience: Patience, context: ComponentContext): Promise<void> {
+  const { name, healthUrl } = program;
+  const { clock, signal, ready } = context;
+  await awaitStart(program, patience, context);
   if (!signal.aborted) ready();
-  for (let failures = 0; !signal.aborted && failures < patience.failures;) {
+  for (let failures = 0; !signal.aborted;) {
+    if (failures >= patience.failures) throw hung(`${name} failed ${failures} health checks in a row at ${healthUrl}.`);
     await pause(clock, patience.probeMs, signal);
-    failures = (await isHealthy(url, patience, clock, signal)) ? 0 : failures + 1;
+    failures = (await isHealthy(healthUrl, patience, clock, signal)) ? 0 : failures + 1;
   }
 }
 
@@ -68,9 +102,10 @@ async function watchHealth(url: string, patience: Patience, { clock, signal, rea
 export async function runProgram(
   program: Program,
   context: ComponentContext,
-  patience: Patience = PATIENCE,
+  given: Partial<Patience> = {},
 ): Promise<void> {
-  const { name, path, args, healthUrl } = program;
+  const patience = { ...PATIENCE, ...given };
+  const { name, path, args } = program;
   const { signal, logger, clock } = context;
   if (signal.aborted) return;
   // In groups of their own, a terminal's Ctrl-C reaches only us, and we stop them in order.
@@ -89,8 +124,9 @@ export async function runProgram(
   logger.info({ pid: child.pid }, "started");
 
   const running = childController(signal);
-  let [lastLine, failure]: [string, SpokewiseError?] = [""];
-  const stop = (error: SpokewiseError): void => {
+  let [lastLine, failure]: [string, Error?] = [""];
+  let starting = true;
+  const stop = (error: Error): void => {
     failure ??= error;
     running.abort();
   };
@@ -99,17 +135,19 @@ export async function runProgram(
     createInterface({ input }).on("line", (line) => {
       if (!line.trim()) return;
       logger[levelOf(line)]((lastLine = line));
+      if (!starting) return;
       const detail = IGNORED_FIELD.exec(line)?.[1]?.replaceAll('\\"', '"');
       if (detail === undefined) return;
       const message = `${name} does not know part of its configuration: ${detail}. Correct the --${name}-config file.`;
       stop(new SpokewiseError("SETTING_INVALID", message, { terminal: true }));
     });
   }
-  void watchHealth(healthUrl, patience, { ...context, signal: running.signal }).then(() => {
-    if (running.signal.aborted) return;
-    stop(
-      new SpokewiseError("PROGRAM_HUNG", `${name} failed ${patience.failures} health checks in a row at ${healthUrl}.`),
-    );
+  const ready = (): void => {
+    starting = false;
+    context.ready();
+  };
+  watchHealth(program, patience, { ...context, ready, signal: running.signal }).catch((error: Error) => {
+    if (!running.signal.aborted) stop(error);
   });
   let cancelKill = (): void => {};
   const stopListening = onAbort(running.signal, () => {

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { codeOf, isRecord, messageOf, SpokewiseError, timestamp } from "@spokewise/api";
-import { kubeconfigFromText, parseYaml } from "@spokewise/kube";
+import { kubeconfigFromText, parseYaml, type ConnectionConfig } from "@spokewise/kube";
 import { NEW_NODE_TOKEN } from "./bootstrap-token.js";
 import type { PublishedSettings } from "./cluster-settings.js";
 
@@ -28,6 +28,8 @@ export interface Membership {
   nodeName: string;
   ca: string;
   published: PublishedSettings;
+  /** Set once a certificate under this name has been put aside for a new one. */
+  heldCertificate?: boolean;
 }
 
 const unusable = (message: string, cause?: unknown): SpokewiseError =>
@@ -62,14 +64,21 @@ export function pendingToken(dir: string): string | undefined {
   return text === undefined ? undefined : kubeconfigFromText(text, join(dir, FILES.bootstrap)).user.token;
 }
 
+export function connectionAsNode(dir: string, { server, ca }: Pick<Membership, "server" | "ca">): ConnectionConfig {
+  const pem = { file: join(dir, FILES.certificate) };
+  return { server, ca: { pem: ca }, user: { cert: pem, key: pem } };
+}
+
+const [MISSING, FOREIGN] = ["is missing", "is another node's"];
+
 /** Finishes "Its certificate ...", or is undefined if the kubelet can log in as this node. */
 export function certificateProblem(dir: string, nodeName: string, now: number): string | undefined {
   const pem = read(dir, FILES.certificate);
-  if (pem === undefined) return "is missing";
+  if (pem === undefined) return MISSING;
   try {
     const certificate = new X509Certificate(pem);
     if (!certificate.checkPrivateKey(createPrivateKey(pem))) return "does not match its key";
-    if (!certificate.subject.split("\n").includes(`CN=system:node:${nodeName}`)) return "is another node's";
+    if (!certificate.subject.split("\n").includes(`CN=system:node:${nodeName}`)) return FOREIGN;
     // The start is not checked: a machine with no battery for its clock boots in the past.
     const end = Date.parse(certificate.validTo);
     return end > now ? undefined : `expired at ${timestamp(end)}`;
@@ -77,6 +86,10 @@ export function certificateProblem(dir: string, nodeName: string, now: number): 
     return "is damaged";
   }
 }
+
+/** The membership alone proves nothing: it is written before the certificate is asked for. */
+export const hasHeldCertificate = (dir: string, { nodeName, heldCertificate }: Membership): boolean =>
+  heldCertificate === true || ![MISSING, FOREIGN].includes(certificateProblem(dir, nodeName, 0) ?? "");
 
 export const cannotLogIn = (nodeName: string, problem: string): SpokewiseError =>
   new SpokewiseError(

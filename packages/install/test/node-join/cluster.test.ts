@@ -1,6 +1,6 @@
 // Tokens and joins against a real API server. The test plays the kubelet's part: it makes a key and asks for a certificate.
 import { once } from "node:events";
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer as createHttpsServer } from "node:https";
 import { createServer } from "node:net";
 import { join } from "node:path";
@@ -208,6 +208,12 @@ test("a wrong pin, an unknown token and a name that is taken are each named", as
   await refuses(plan(optionsOf("taken")), "NODE_NAME_TAKEN", /kubectl delete node taken/);
 });
 
+test("a join that never got its certificate has no claim to a name that has been taken since", async () => {
+  await (await plan(optionsOf("slow"))).prepare();
+  await cluster.client.create(Node, { metadata: { name: "slow" } });
+  await refuses(plan(optionsOf("slow")), "NODE_NAME_TAKEN");
+});
+
 test("a token buys a node's certificate and nothing else, and the certificate renews itself", async () => {
   const options = optionsOf("edge-1");
   const { supervisor, logs } = await begin(options);
@@ -251,6 +257,8 @@ test("a node whose certificate has expired joins again under its own name with a
   expect(existsSync(certificate)).toBe(false);
   expect(readFileSync(join(options.stateDir, "pki/kubelet-client-replaced.pem"), "utf8")).toBe(before);
   expect(clientOf(options, "bootstrap.kubeconfig").config.user.token).toBe(options.token);
+  // Interrupted now, it still has its claim to the name.
+  expect((await plan({ ...OPTIONS, stateDir: options.stateDir })).preview).toContain("heldCertificate: true");
 });
 
 test("with --manual-approval the node says which request to approve, and an interrupted join goes on by itself", async () => {
@@ -282,8 +290,17 @@ test("a cluster that runs kube-proxy as a DaemonSet tells its nodes so, unless a
   await invite();
   expect((await published())["kube-proxy"]).toBe("false");
   expect(await cluster.client.find(ClusterRoleBinding, { name: "spokewise-nodes-proxy" })).toBeUndefined();
+  await refuses(plan({ ...optionsOf("proxied"), kubeProxy: true }), "SETTING_INVALID", /node token --kube-proxy/);
+  // A node that joined at such a time asks for its rights.
+  const joined = { ...OPTIONS, stateDir: join(dir, "manual"), kubeProxy: true };
+  const file = join(joined.stateDir, "membership.yaml");
+  const [{ value }] = parseYaml(readFileSync(file, "utf8"), file);
+  writeFileSync(file, formatYaml([{ ...value, published: await published() }]));
+  await eventually(() => refuses(plan(joined), "SETTING_INVALID", /node token --kube-proxy/));
+
   await invite({ kubeProxy: true });
   expect((await published())["kube-proxy"]).toBe("true");
+  await eventually(async () => expect((await plan(joined)).preview).toContain("kube-proxy.yaml"));
 });
 
 test("revoking ends our tokens and no others, and a machine that still waits gives up", async () => {

@@ -129,7 +129,8 @@ test("a cluster with a kube-proxy of its own gets no second one, and settings fo
   const enrolment = { published: { "kube-proxy": "false" } };
   const { files, kubeProxy } = configured({ enrolment });
   expect([kubeProxy, Object.keys(files).filter((name) => name.includes("proxy"))]).toEqual([undefined, []]);
-  expect(configured({ enrolment, options: { kubeProxy: true } }).kubeProxy.name).toBe("kube-proxy");
+  expect(() => configured({ enrolment, options: { kubeProxy: true } })).toThrow(/spokewise node token --kube-proxy/);
+  expect(configured({ options: { kubeProxy: true } }).kubeProxy.name).toBe("kube-proxy");
   expect(() => configured({ enrolment, options: { kubeProxyConfig: "f" } })).toThrow(/would do nothing/);
 });
 

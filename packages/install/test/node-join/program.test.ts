@@ -13,6 +13,8 @@ import { keptLog, TOKEN } from "./fixtures.js";
 
 const { dir, write } = scratchFolder();
 const PATIENT = { probeMs: 5000, failures: 6, graceMs: 30_000 };
+const HEADER = "I0101 00:00:00.000000     412 codec.go:1]";
+const LENIENT = "Using lenient decoding as strict decoding failed";
 const supervisors = [];
 afterEach(() => Promise.all(supervisors.splice(0).map((supervisor) => supervisor.stop())));
 
@@ -100,10 +102,39 @@ test("a program that has gone missing is reported, and tried again", async () =>
 });
 
 test("a field that the program would ignore stops everything", async () => {
-  const line = String.raw`I0101 codec.go:1] "Using lenient decoding as strict decoding failed" err="strict decoding error: unknown field \"maxPod\""`;
+  const line = String.raw`${HEADER} "Using lenient decoding as strict decoding failed" err="strict decoding error: unknown field \"maxPod\""`;
   const { supervisor, pids } = supervised([await standIn("kubelet", `console.error(${JSON.stringify(line)})`)]);
   await expect(supervisor.wait()).rejects.toThrow(/unknown field "maxPod". Correct the --kubelet-config file/);
   expect(pids().map(isRunning)).toEqual([false]);
+});
+
+test.each([
+  { rule: "quoted in another line", line: `${HEADER} "Probe failed" command="${HEADER} ${LENIENT}"`, when: "now" },
+  { rule: "from a program that is healthy", line: `${HEADER} "${LENIENT}" err="x"`, when: "SIGUSR2" },
+])("the same words $rule stop nothing", async ({ line, when }) => {
+  const code = `const say = () => console.error(${JSON.stringify(line)}); process.on("SIGUSR2", say)`;
+  const program = await standIn("kubelet", when === "now" ? `${code}; say()` : code);
+  const { supervisor, lines, pids, failures } = supervised([program]);
+  await supervisor.whenReady();
+  if (when !== "now") process.kill(pids()[0], when);
+  await eventually(() => expect(lines).toContainEqual({ level: "info", text: line }));
+  // Had the line been taken up, the program would have been told to stop before this.
+  process.kill(pids()[0], "SIGKILL");
+  await eventually(() => expect(failures()[0]).toMatch(/^kubelet was killed by SIGKILL/));
+});
+
+test("a start that hangs is reported, and is cut short only once it waits for nothing", async () => {
+  let asked = 0;
+  const silent = { ...(await standIn("stuck")), args: ["-e", "setInterval(() => {}, 1000)"] };
+  const { lines, pids, failures } = supervised([{ ...silent, isWaiting: () => ++asked < 3 }], {
+    slowMs: 10,
+    startMs: 20,
+  });
+  await eventually(() => expect(failures()[0]).toMatch(/^stuck has not become healthy at .* within 0.02 s/));
+  expect(asked).toBeGreaterThanOrEqual(3);
+  expect(lines).toContainEqual({ level: "warn", text: expect.stringContaining("within 0.01 s") });
+  await eventually(() => expect(pids().length).toBeGreaterThan(1));
+  expect(isRunning(pids()[0])).toBe(false);
 });
 
 test("a program gets no token, and dies with a supervisor that is killed outright", async () => {

@@ -10,6 +10,7 @@ import { spokewise } from "../../../cli/test/command.js";
 import { scratchFolder } from "../../../kube/test/scratch.js";
 import { pinsOf } from "../../src/ca-pin.js";
 import { planNodeJoin } from "../../src/node-join/join.js";
+import { hasHeldCertificate } from "../../src/node-join/state.js";
 import { refuses } from "../operator.js";
 import { describedMachine, keptLog, OPTIONS, storeCertificate, TOKEN } from "./fixtures.js";
 
@@ -93,6 +94,14 @@ test.each([
     "NODE_CERTIFICATE_UNUSABLE",
     problem,
   );
+});
+
+test("only a certificate, even a damaged one, or the record of one shows that a name is this machine's", async () => {
+  const [own, foreign] = [await joinedFolder(), await joinedFolder(certificateOf("edge-10"))];
+  const [damaged, none] = [await joinedFolder({ certPem: "", keyPem: "" }), join(dir, "new")];
+  const held = (stateDir) => hasHeldCertificate(stateDir, { nodeName: "edge-1" });
+  expect([own, damaged, foreign, none].map(held)).toEqual([true, true, false, false]);
+  expect(hasHeldCertificate(none, { nodeName: "edge-1", heldCertificate: true })).toBe(true);
 });
 
 test("a kubelet is not started again once its certificate has run out", async () => {
