@@ -37,9 +37,10 @@ export const SCHEDULED = "Scheduled";
 export const DEPLOYED = "Deployed";
 export const READY = "Ready";
 export const KEYS_VALID = "KeysValid";
+export const PASSWORD_READY = "PasswordReady";
 
-/** Selects the Secrets that hold passwords. */
-export const PASSWORDS = {
+/** Selects what the hub keeps for environments: of Secrets their passwords, and of revisions their templates. */
+export const KEPT = {
   namespace: GATEWAY.namespace,
   labelSelector: { matchExpressions: [{ key: UID_LABEL, operator: "Exists" }] },
 };

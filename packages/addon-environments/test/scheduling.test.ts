@@ -2,6 +2,7 @@
 import { afterAll, beforeAll, expect, test } from "@jest/globals";
 import { ManagedCluster, ManagedClusterAddOn, Placement, PlacementDecision, Secret } from "@spokewise/api";
 import { soon } from "../../addon-tunnel/test/harness.js";
+import { copyRef, TemplateCopy } from "../src/hub/copies.js";
 import { Environment, EnvironmentAssignment, EnvironmentTemplate } from "../src/kinds.js";
 import { FINALIZER, passwordRef } from "../src/names.js";
 import { addCluster, condition, createEnvironment, goes, podNamed, reaches, setStatus, startLoneHub } from "./hub.js";
@@ -125,6 +126,38 @@ test("another cluster's assignment of the same name speaks for nothing, and is r
   await hub.client.create(EnvironmentAssignment, { metadata: ref, spec: { uid: metadata.uid, template: {} } });
   await goes(hub, EnvironmentAssignment, ref);
   expect((await hub.client.get(Environment, { name: "first" })).status.cluster).toBe("a");
+});
+
+test("a Secret in the password's place is reported and left alone, and holds up nothing else", async () => {
+  const foreign = await hub.client.create(Secret, { metadata: passwordRef("crowded") });
+  await deployed("crowded", { password: true });
+  await reaches(hub, "crowded", "PasswordReady", { status: "False", reason: "SecretTaken" });
+  expect(await hub.client.get(Secret, foreign.metadata)).toEqual(foreign);
+  await hub.client.delete(Secret, foreign.metadata);
+  await soon(async () => {
+    expect((await hub.client.get(Secret, foreign.metadata)).data.password).toBeDefined();
+    expect(JSON.stringify(await hub.client.get(Environment, { name: "crowded" }))).not.toContain("SecretTaken");
+  });
+});
+
+test("a lost assignment comes back with the template as it was, whose copy lasts as long as the environment", async () => {
+  const template = (name) => ({ metadata: { name: "passing" }, spec: { manifests: [podNamed(name)] } });
+  await hub.client.apply(EnvironmentTemplate, template("original"));
+  const copy = copyRef(await createEnvironment(hub, "kept", { template: "passing" }));
+  const ref = { namespace: await scheduled("kept"), name: "kept" };
+  const { spec } = await soon(() => hub.client.get(EnvironmentAssignment, ref));
+  await hub.client.delete(TemplateCopy, copy);
+  await soon(() => hub.client.get(TemplateCopy, copy));
+  for (const change of [
+    () => hub.client.apply(EnvironmentTemplate, template("edited")),
+    () => hub.client.delete(EnvironmentTemplate, { name: "passing" }),
+  ]) {
+    await change();
+    await hub.client.delete(EnvironmentAssignment, ref);
+    expect((await soon(() => hub.client.get(EnvironmentAssignment, ref))).spec).toEqual(spec);
+  }
+  await hub.client.delete(Environment, ref);
+  await goes(hub, TemplateCopy, copy);
 });
 
 test("without the addon nobody will destroy an environment, so its deletion is not held up", async () => {

@@ -5,7 +5,7 @@ import { ConfigMap, isDeleting, Secret } from "@spokewise/api/public";
 import { keysOf, type Informer, type Runtime } from "@spokewise/kube/public";
 import { keyLines, parsePublicKey, type PublicKey } from "../keys.js";
 import { Environment, expiryOf, type EnvironmentNode } from "../kinds.js";
-import { ADMIN_KEYS, ADMINS, NAME_LABEL, passwordRef, PASSWORDS, UID_LABEL } from "../names.js";
+import { ADMIN_KEYS, ADMINS, KEPT, NAME_LABEL, passwordRef, UID_LABEL } from "../names.js";
 
 /** A key is known by its fingerprint, and a password by its digest. */
 export type Credential = { fingerprint: string } | { digest: Buffer };
@@ -35,7 +35,7 @@ export class Access {
   /** Make it before the informers start. */
   constructor(private readonly hub: Runtime) {
     this.#environments = hub.informers.of(Environment);
-    this.#passwords = hub.informers.of(Secret, PASSWORDS);
+    this.#passwords = hub.informers.of(Secret, KEPT);
     this.#admins = hub.informers.of(ConfigMap, ADMINS);
     this.changes$ = merge(
       keysOf(this.#environments),

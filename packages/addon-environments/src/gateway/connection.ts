@@ -7,6 +7,7 @@ import type { TunnelClient } from "@spokewise/addon-tunnel/public";
 import { childController, type Logger } from "@spokewise/kube/public";
 import { visibleNodes, type Access } from "./access.js";
 import { judge, type Entry } from "./authentication.js";
+import { forgetIfUnused, packetSizeOf } from "./internals.js";
 import type { Limits } from "./limits.js";
 import { parseLogin } from "./login.js";
 import { Session } from "./session.js";
@@ -33,6 +34,7 @@ export class Connection {
   /** Until the login, and then the idle limit. */
   #deadline: NodeJS.Timeout;
   #attempts = 0;
+  #received = 0;
   #refused?: { environment?: string; node?: string; method: string; throttled: boolean };
   #ending?: string;
 
@@ -69,6 +71,10 @@ export class Connection {
     client.on("session", (accept, reject) => {
       const entry = this.#entry;
       if (!entry || this.#ending || this.#sessions.size >= this.parts.limits.sessions) return reject();
+      const opened = accept();
+      if (packetSizeOf(opened) < this.parts.limits.smallestPacket)
+        return this.close("The client's packets are too small.");
+      opened.once("close", () => forgetIfUnused(client, opened));
       const context = {
         tunnel: this.parts.tunnel,
         socket: this.socket,
@@ -78,9 +84,27 @@ export class Connection {
         touch: () => void (this.#ending ?? this.#deadline.refresh()),
         signal: this.#closed.signal,
       };
-      const session: Session = new Session(context, accept(), () => this.#sessions.delete(session));
+      const session: Session = new Session(context, opened, () => this.#sessions.delete(session));
       this.#sessions.add(session);
     });
+  }
+
+  /** Is told of all that arrives. ssh2 buffers whatever it is sent, and answers whether or not the client reads. */
+  meter(bytes: number): void {
+    this.#received += bytes;
+    const excess = this.#excess();
+    if (!excess) return;
+    this.#ending ??= excess;
+    this.#logger.debug({ reason: excess }, "the connection was cut");
+    this.socket.destroy();
+  }
+
+  #excess(): string | undefined {
+    const { beforeLogin, unsent, unread } = this.parts.limits;
+    if (!this.#entry && this.#received > beforeLogin) return "The client sent too much before logging in.";
+    if (this.socket.writableLength > unsent) return "The client does not read its answers.";
+    for (const session of this.#sessions) if (session.unread > unread) return "The client sent more than its window.";
+    return undefined;
   }
 
   /** Closes the connection unless what it logged in with would still let it do what it is doing. */

@@ -1,7 +1,8 @@
 import ssh2, { type ParsedKey } from "ssh2";
 import { ConfigMap, Secret, SpokewiseError } from "@spokewise/api/public";
-import { isConflict, type KubeClient } from "@spokewise/kube/public";
+import type { KubeClient } from "@spokewise/kube/public";
 import { GATEWAY_INFO, HOST_KEY } from "../names.js";
+import { isTaken } from "../taken.js";
 
 const FIELD = "ssh-privatekey";
 
@@ -11,7 +12,7 @@ async function create(client: KubeClient, signal: AbortSignal): Promise<Secret> 
   try {
     return await client.create(Secret, { metadata: HOST_KEY, type: "kubernetes.io/ssh-auth", stringData }, { signal });
   } catch (error) {
-    if (!isConflict(error)) throw error;
+    if (!isTaken(error)) throw error;
     return client.get(Secret, HOST_KEY, { signal });
   }
 }

@@ -14,6 +14,14 @@ export const LIMITS = {
   connections: 4096,
   /** In one connection. */
   sessions: 10,
+  /** Output is cut into packets of the client's size, so a tiny one multiplies the work, and with 0 it never ends. */
+  smallestPacket: 1024,
+  /** Bytes that a client may send before it has logged in. */
+  beforeLogin: 128 * 1024,
+  /** Bytes that wait to be sent. Sessions' output pauses well below this, but answers to requests do not. */
+  unsent: 1024 * 1024,
+  /** Bytes of a session's input that wait for its pod. A client that heeds its window stays within 4 MiB. */
+  unread: 5 * 1024 * 1024,
 };
 
 export type Limits = typeof LIMITS;

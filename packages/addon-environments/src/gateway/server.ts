@@ -25,10 +25,12 @@ const ALGORITHMS: Algorithms = {
   compress: ["none"],
 };
 
-function speakSsh(socket: Socket, key: ParsedKey, connection: Connection): void {
+export function speakSsh(socket: Socket, key: ParsedKey, connection: Connection): void {
   // A server of its own, as ssh2 does not say which socket a client came on.
   const config = { hostKeys: [{ key }], algorithms: ALGORITHMS, ident: "spokewise" };
   new ssh2.Server(config, (client) => connection.attach(client)).injectSocket(socket);
+  // Only now that ssh2 has paused the socket, or this listener would set it flowing.
+  socket.on("data", (chunk: Buffer) => connection.meter(chunk.length));
 }
 
 /** Serves SSH until `signal` aborts, and resolves once every connection has closed. */

@@ -61,6 +61,11 @@ export class Session {
     session.on("exec", (accept, _, { command }) => this.#start(accept(), String(command)));
   }
 
+  /** Bytes of input that nothing has taken yet. */
+  get unread(): number {
+    return this.#terminal?.channel.readableLength ?? 0;
+  }
+
   /** Ends the exec at once, and says why. OpenSSH drops unprinted output on a disconnect, so this waits for its close. */
   async interrupt(message: string): Promise<void> {
     this.#work.abort();

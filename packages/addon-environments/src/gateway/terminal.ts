@@ -2,9 +2,12 @@
 import type { Socket } from "node:net";
 import type { EventEmitter } from "node:stream";
 import type { ServerChannel } from "ssh2";
+import { rekeying } from "./internals.js";
 
 const KEY = { interrupt: 3, endOfFile: 4, backspace: 8, newline: 10, enter: 13, escape: 27, delete: 127 };
 const LONGEST_LINE = 63;
+/** What one session adds to the socket's queue before it looks for room again. */
+const PIECE = 32 * 1024;
 
 /** Messages can hold a cluster's words, whose control characters must not steer the user's terminal. */
 export const printable = (text: string): string => text.replace(/(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
@@ -22,18 +25,25 @@ export class Terminal {
 
   /** Resolves when there is room for more. */
   write(output: "stdout" | "stderr", data: Buffer | string): Promise<void> {
-    const { channel } = this;
-    const { socket, signal, touch } = this.surroundings;
+    const bytes = typeof data === "string" ? Buffer.from(data) : data;
     // ssh2 resumes only one of two stalled outputs, and then sends its last stalled chunk again when the other stalls.
     // So there is one write at a time, after which that chunk is forgotten.
     return (this.#written = this.#written.then(async () => {
-      if (signal.aborted) return;
-      await this.#wait((done) => void (output === "stdout" ? channel : channel.stderr).write(data, done));
-      Object.assign(channel, { _chunk: undefined, _chunkcb: undefined, _chunkErr: undefined, _chunkcbErr: undefined });
-      touch();
-      // It also heeds only the client's window, which can be far larger than what the client reads.
-      if (socket.writableNeedDrain) await this.#event(socket, "drain");
+      for (let at = 0; at < bytes.length && !this.surroundings.signal.aborted; at += PIECE)
+        await this.#send(output, bytes.subarray(at, at + PIECE));
     }));
+  }
+
+  async #send(output: "stdout" | "stderr", piece: Buffer): Promise<void> {
+    const { channel } = this;
+    const { socket, touch } = this.surroundings;
+    await this.#wait((done) => void (output === "stdout" ? channel : channel.stderr).write(piece, done));
+    Object.assign(channel, { _chunk: undefined, _chunkcb: undefined, _chunkErr: undefined, _chunkcbErr: undefined });
+    touch();
+    // ssh2 heeds only the client's window, which can be far larger than what the client reads.
+    const client = rekeying(channel);
+    if (client) await this.#event(client, "handshake");
+    if (socket.writableNeedDrain) await this.#event(socket, "drain");
   }
 
   /** The gateway's own words. */

@@ -8,7 +8,8 @@ import {
 } from "@spokewise/api/public";
 import type { Informer, Informers } from "@spokewise/kube/public";
 import { Environment, EnvironmentAssignment, EnvironmentTemplate } from "../kinds.js";
-import { ADDON_NAME, PASSWORDS } from "../names.js";
+import { ADDON_NAME, KEPT } from "../names.js";
+import { TemplateCopy } from "./copies.js";
 
 export const TUNNEL_ADDON = "tunnel";
 /** What each cluster's heartbeat publishes. */
@@ -18,6 +19,7 @@ export interface Caches {
   environments: Informer<Environment>;
   templates: Informer<EnvironmentTemplate>;
   assignments: Informer<EnvironmentAssignment>;
+  copies: Informer<TemplateCopy>;
   passwords: Informer<Secret>;
   clusters: Informer<ManagedCluster>;
   addons: Informer<ManagedClusterAddOn>;
@@ -31,7 +33,8 @@ export const cachesOf = (informers: Informers): Caches => ({
   environments: informers.of(Environment),
   templates: informers.of(EnvironmentTemplate),
   assignments: informers.of(EnvironmentAssignment),
-  passwords: informers.of(Secret, { ...PASSWORDS, metadataOnly: true }),
+  copies: informers.of(TemplateCopy, { ...KEPT, metadataOnly: true }),
+  passwords: informers.of(Secret, { ...KEPT, metadataOnly: true }),
   clusters: informers.of(ManagedCluster),
   addons: informers.of(ManagedClusterAddOn, { name: ADDON_NAME }),
   tunnels: informers.of(ManagedClusterAddOn, { name: TUNNEL_ADDON }),

@@ -2,7 +2,6 @@
 import { merge } from "rxjs";
 import { isDeleting, messageOf, type KubeObject } from "@spokewise/api/public";
 import {
-  isConflict,
   keysOf,
   runControllers,
   whileLeader,
@@ -17,18 +16,21 @@ import {
   FINALIZER,
   KEYS_VALID,
   NAME_LABEL,
+  PASSWORD_READY,
   READY,
   SCHEDULED,
   SCHEDULER_LEASE,
 } from "../names.js";
 import { statusWith } from "../status.js";
+import { isTaken } from "../taken.js";
 import { cachesOf, type Caches } from "./caches.js";
+import { copyRef, dropCopies, keepCopy, TemplateCopy } from "./copies.js";
 import { keepPassword } from "./passwords.js";
 import { environmentsOn, Scheduler, templateFor, type Obstacle } from "./scheduler.js";
 import { blockedBy, keyProblemsOf, progressOf, type Whereabouts } from "./standing.js";
 
 function environmentController({ client, clock, logger }: Runtime, caches: Caches): Controller {
-  const { environments, assignments, clusters, addons } = caches;
+  const { environments, assignments, copies, clusters, addons } = caches;
   const assignmentsByName = assignments.index("name", ({ metadata }) => [metadata.name]);
   const scheduler = new Scheduler(caches);
 
@@ -81,9 +83,14 @@ function environmentController({ client, clock, logger }: Runtime, caches: Cache
     if (assignment || !addon) return undefined;
     if (assignments.get(ref))
       return { reason: "Pending", message: "An earlier environment of this name is still being destroyed." };
-    const template = templateFor(caches, environment);
-    if ("reason" in template) return template;
-    await client.create(EnvironmentAssignment, { metadata: ref, spec: { uid, template: template.spec } });
+    // A cluster that has left and come back still runs what it was first given.
+    let template = (await client.find(TemplateCopy, copyRef(environment)))?.data;
+    if (!template) {
+      const current = templateFor(caches, environment);
+      if ("reason" in current) return current;
+      template = await keepCopy(client, environment, current.spec);
+    }
+    await client.create(EnvironmentAssignment, { metadata: ref, spec: { uid, template } });
     return undefined;
   }
 
@@ -112,17 +119,29 @@ function environmentController({ client, clock, logger }: Runtime, caches: Cache
     if (!live || !isOf(environment, live)) await client.removeFinalizer(Environment, environment, FINALIZER);
   }
 
-  async function advance(given: Environment): Promise<void> {
+  async function advance(given: Environment): Promise<Environment> {
     let environment = await client.addFinalizer(Environment, given, FINALIZER);
     if (!environment.status?.cluster) environment = await schedule(environment);
-    if (!environment.status?.cluster) return;
+    if (!environment.status?.cluster) return environment;
     const block = (obstacle: Obstacle): Promise<Environment> =>
       report(environment, blockedBy(obstacle, DEPLOYED, READY), { nodes: undefined });
     const obstacle = await assign(environment).catch(async (error: unknown) => {
-      if (!isConflict(error)) await block({ reason: "AssignmentFailed", message: messageOf(error) });
+      if (!isTaken(error)) await block({ reason: "AssignmentFailed", message: messageOf(error) });
       throw error;
     });
-    await (obstacle ? block(obstacle) : reportProgress(environment));
+    return obstacle ? block(obstacle) : reportProgress(environment);
+  }
+
+  async function reportPassword(environment: Environment, obstacle?: Obstacle): Promise<void> {
+    const conditions = obstacle ? blockedBy(obstacle, PASSWORD_READY) : [];
+    const status = statusWith(environment, conditions, {}, clock.now(), [PASSWORD_READY]);
+    await client.updateStatus(Environment, environment, status);
+  }
+
+  /** Makes up for a copy that has been deleted. */
+  async function restoreCopy(environment: Environment): Promise<void> {
+    const { assignment } = whereaboutsOf(environment);
+    if (assignment && !copies.get(copyRef(environment))) await keepCopy(client, environment, assignment.spec.template);
   }
 
   const nameOf = ({ metadata }: KubeObject): string => metadata.name;
@@ -137,6 +156,7 @@ function environmentController({ client, clock, logger }: Runtime, caches: Cache
       keysOf(environments),
       keysOf(assignments, nameOf),
       keysOf(caches.passwords, ({ metadata }) => metadata.labels?.[NAME_LABEL]),
+      keysOf(copies, ({ metadata }) => metadata.labels?.[NAME_LABEL]),
       keysOf(caches.templates, ({ metadata }) => byTemplate.get(metadata.name).map(nameOf)),
       keysOf(clusters, ({ metadata }) => touching(metadata.name)),
       keysOf(addons, ({ metadata }) => touching(metadata.namespace)),
@@ -153,11 +173,17 @@ function environmentController({ client, clock, logger }: Runtime, caches: Cache
         await client.delete(Environment, { name }, { preconditions: { uid, resourceVersion } });
         return logger.info({ environment: name }, "expired");
       }
-      await keepPassword(client, caches, name, wanted);
+      const obstacle = await keepPassword(client, caches, name, wanted);
       await withdraw(name, wanted);
-      if (!wanted) return environment && finalize(environment);
-      await advance(wanted);
-      return { requeueAfterMs: Math.max(expiryOf(wanted) - clock.now(), 1) };
+      if (wanted) {
+        await reportPassword(await advance(wanted), obstacle);
+        await restoreCopy(wanted);
+      } else {
+        if (obstacle) logger.warn({ environment: name }, obstacle.message);
+        if (environment) await finalize(environment);
+      }
+      await dropCopies(client, copies, name, wanted);
+      return { retry: obstacle !== undefined, requeueAfterMs: wanted && Math.max(expiryOf(wanted) - clock.now(), 1) };
     },
   };
 }

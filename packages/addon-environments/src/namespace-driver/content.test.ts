@@ -12,6 +12,22 @@ const pod = (spec = {}, metadata = {}) => object("v1", "Pod", { metadata, spec }
 const deployment = (spec) => object("apps/v1", "Deployment", { spec: { template: { spec } } });
 const problems = (...manifests) => templateProblems({ manifests: [pod({}, { name: "shell" }), ...manifests] });
 const bound = { spec: { volumeName: "other" } };
+const required = (side, term) => ({
+  affinity: { [side]: { requiredDuringSchedulingIgnoredDuringExecution: [{}, term] } },
+});
+const preferred = (side, podAffinityTerm) => ({
+  affinity: { [side]: { preferredDuringSchedulingIgnoredDuringExecution: [{ podAffinityTerm }] } },
+});
+const host = "192.0.2.1";
+
+test("affinity, probes and tolerations that stay at home pass", () => {
+  const spec = {
+    ...required("podAntiAffinity", { labelSelector: {}, namespaces: [] }),
+    containers: [{ readinessProbe: { httpGet: { port: 80, host: "" } } }],
+    tolerations: [{ key: "example.com/gpu", operator: "Exists" }],
+  };
+  expect(problems(deployment(spec))).toEqual([]);
+});
 
 test("ordinary objects pass", () => {
   const volumes = [
@@ -47,6 +63,19 @@ test.each([
   ["other than ClusterIP", object("v1", "Service", { spec: { type: "ExternalName" } })],
   ["spec.nodeName", pod({ nodeName: "n" })],
   ["spec.priorityClassName", deployment({ priorityClassName: "system-node-critical" })],
+  ["Execution.namespaces", pod(required("podAffinity", { namespaces: ["other"] }))],
+  ["Execution.namespaceSelector", deployment(required("podAntiAffinity", { namespaceSelector: {} }))],
+  ["podAffinityTerm.namespaces", deployment(preferred("podAntiAffinity", { namespaces: ["other"] }))],
+  ["podAffinityTerm.namespaceSelector", pod(preferred("podAffinity", { namespaceSelector: {} }))],
+  ["livenessProbe.httpGet.host", pod({ containers: [{}, { livenessProbe: { httpGet: { host } } }] })],
+  ["readinessProbe.tcpSocket.host", deployment({ containers: [{ readinessProbe: { tcpSocket: { host } } }] })],
+  ["initContainers.startupProbe", pod({ initContainers: [{ startupProbe: { tcpSocket: { host } } }] })],
+  ["postStart.httpGet.host", pod({ containers: [{ lifecycle: { postStart: { httpGet: { host } } } }] })],
+  ["preStop.httpGet.host", deployment({ containers: [{ lifecycle: { preStop: { httpGet: { host } } } }] })],
+  ["toleration without a key", pod({ tolerations: [{ operator: "Exists" }] })],
+  ["toleration without a key", deployment({ tolerations: [{ key: "", operator: "Exists" }] })],
+  ["control-plane", pod({ tolerations: [{ key: "node-role.kubernetes.io/control-plane" }] })],
+  ["unschedulable", deployment({ tolerations: [{ key: "node.kubernetes.io/unschedulable" }] })],
   ["volume of type hostPath", deployment({ volumes: [{ name: "v", hostPath: {} }] })],
   ["volume of type nfs", object("batch/v1", "Job", { spec: { template: { spec: { volumes: [{ nfs: {} }] } } } })],
   ["spec.volumeName", object("v1", "PersistentVolumeClaim", bound)],
@@ -72,6 +101,9 @@ test("whatever a manifest holds, it is judged without a crash", () => {
   const junk = fc.jsonValue({ maxDepth: 2 });
   const spec = fc.record({
     volumes: junk,
+    affinity: junk,
+    containers: junk,
+    tolerations: junk,
     volumeClaimTemplates: junk,
     template: fc.oneof(junk, fc.record({ spec: fc.record({ volumes: junk }) })),
   });

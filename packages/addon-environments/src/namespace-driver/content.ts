@@ -44,6 +44,29 @@ const FOREIGN_METADATA = ["metadata.namespace", "metadata.ownerReferences", "met
 const FOREIGN_STORAGE = ["spec.volumeName", "spec.selector", "spec.dataSourceRef.namespace", "metadata.finalizers"];
 const FOREIGN_SCHEDULING = ["spec.nodeName", "spec.priorityClassName", "metadata.finalizers"];
 
+/** Every path that takes one step from each list. */
+const pathsOf = (...steps: string[][]): string[] =>
+  steps.reduce((heads, tails) => heads.flatMap((head) => tails.map((tail) => `${head}.${tail}`)));
+
+/** These would find other namespaces' pods, or keep them off a node. */
+const FOREIGN_AFFINITY = pathsOf(
+  ["spec.affinity.podAffinity", "spec.affinity.podAntiAffinity"],
+  ["requiredDuringSchedulingIgnoredDuringExecution", "preferredDuringSchedulingIgnoredDuringExecution.podAffinityTerm"],
+  ["namespaces", "namespaceSelector"],
+);
+/** The kubelet makes these calls from the node, past any network policy. */
+const FOREIGN_HOSTS = pathsOf(
+  ["spec.containers", "spec.initContainers", "spec.ephemeralContainers"],
+  ["livenessProbe", "readinessProbe", "startupProbe", "lifecycle.postStart", "lifecycle.preStop"],
+  ["httpGet.host", "tcpSocket.host"],
+);
+/** They mark the nodes of the cluster's own programs, and cordoned ones. */
+const RESERVED_TAINTS = [
+  ...["control-plane", "controlplane", "master", "etcd"].map((role) => `node-role.kubernetes.io/${role}`),
+  "CriticalAddonsOnly",
+  "node.kubernetes.io/unschedulable",
+];
+
 export const kindOf = ({ apiVersion, kind }: KubeObject): Kind<KubeObject> | undefined =>
   CONTENT_KINDS.find((each) => each.apiVersion === apiVersion && each.kind === kind);
 
@@ -52,7 +75,9 @@ export const isNode = (manifest: KubeObject): boolean => NODE_KINDS.some((kind) 
 // A template is whatever its author wrote, so nothing about its shape is assumed.
 const at = (value: unknown, path: string): unknown =>
   path.split(".").reduce((inner, key) => (inner as Record<string, unknown> | null | undefined)?.[key], value);
-const itemsAt = (value: unknown, path: string): unknown[] => [at(value, path) ?? []].flat();
+/** Goes through each item of any list on the way. */
+const itemsAt = (value: unknown, path: string): unknown[] =>
+  path.split(".").reduce((items, key) => items.flatMap((item) => at(item, key) ?? []), [value]);
 const present = (value: unknown, paths: readonly string[]): string[] =>
   paths.filter((path) => itemsAt(value, path).some((item) => item !== ""));
 
@@ -61,6 +86,12 @@ export function podTemplateOf(manifest: Manifest): PodTemplate | undefined {
   if (manifest.kind === Pod.kind) return manifest;
   const template = at(manifest, "spec.template");
   return typeof template === "object" && template !== null ? template : undefined;
+}
+
+function forbiddenToleration(toleration: unknown): string[] {
+  const key = at(toleration, "key");
+  if (!key) return ["a toleration without a key"];
+  return RESERVED_TAINTS.filter((taint) => taint === key).map((taint) => `a toleration of ${taint}`);
 }
 
 function forbiddenIn(manifest: Manifest): string[] {
@@ -75,7 +106,8 @@ function forbiddenIn(manifest: Manifest): string[] {
   return [
     ...present(manifest, [...FOREIGN_METADATA, "spec.externalIPs"]),
     ...(exposed ? ["a spec.type other than ClusterIP"] : []),
-    ...present(pod, FOREIGN_SCHEDULING).map((path) => `a pod's ${path}`),
+    ...present(pod, [...FOREIGN_SCHEDULING, ...FOREIGN_AFFINITY, ...FOREIGN_HOSTS]).map((path) => `a pod's ${path}`),
+    ...itemsAt(pod, "spec.tolerations").flatMap(forbiddenToleration),
     ...claims.flatMap((claim) => present(claim, FOREIGN_STORAGE)).map((path) => `a claim's ${path}`),
     ...volumes
       .flatMap((volume) => Object.keys(volume ?? {}))

@@ -15,11 +15,14 @@ import {
 import { isConflict, KubeApiError, keysOf, type Informers } from "@spokewise/kube/public";
 import type { AssignedEnvironment, DriverContext, EnvironmentDriver, EnvironmentRef } from "../driver.js";
 import { DEFAULT_DRIVER, NAME_LABEL, NODE_LABEL, UID_LABEL } from "../names.js";
+import { isTaken } from "../taken.js";
 import { CONTENT_KINDS, isNode, kindOf, podTemplateOf, templateProblems } from "./content.js";
 import { GUARD, guardsOf, namespaceFor, namespaceOf, ResourceQuota } from "./guards.js";
 import { nodesOf } from "./nodes.js";
 
 const LOOK_MS = 200;
+/** A quota that several writers charge at once answers with a conflict, which soon passes. */
+const CONFLICT_RETRIES = 3;
 const OURS = { labelSelector: { matchExpressions: [{ key: NAME_LABEL, operator: "Exists" }] } };
 
 const belongsTo = ({ uid }: EnvironmentRef, namespace?: Namespace): namespace is Namespace =>
@@ -84,15 +87,18 @@ async function requireBaseline(context: DriverContext, manifest: Manifest): Prom
 }
 
 /** A template never changes under its environment, so an object that is there is right. */
-async function create(context: DriverContext, kind: Kind<KubeObject>, manifest: Manifest): Promise<void> {
+export async function createOnce(context: DriverContext, kind: Kind<KubeObject>, manifest: Manifest): Promise<void> {
   const { client, signal } = context;
   await requireBaseline(context, manifest);
-  try {
-    await post(context, kind, manifest);
-  } catch (error) {
-    // A full quota is noticed before a taken name is.
-    const exists = isConflict(error) || (kind !== Secret && (await client.find(kind, manifest.metadata, { signal })));
-    if (!exists) throw refused(manifest, error);
+  for (let retries = 0; ; retries++) {
+    try {
+      return void (await post(context, kind, manifest));
+    } catch (error) {
+      // A full quota is noticed before a taken name is.
+      if (isTaken(error) || (kind !== Secret && (await client.find(kind, manifest.metadata, { signal })))) return;
+      if (!isConflict(error) || retries === CONFLICT_RETRIES) throw refused(manifest, error);
+    }
+    await sleep(LOOK_MS, undefined, { signal });
   }
 }
 
@@ -137,7 +143,7 @@ export function namespaceDriver(informers: Informers): EnvironmentDriver {
 
     for (const kind of CONTENT_KINDS) {
       for (const manifest of environment.template.manifests ?? []) {
-        if (kindOf(manifest) === kind) await create(context, kind, placed(environment, manifest));
+        if (kindOf(manifest) === kind) await createOnce(context, kind, placed(environment, manifest));
       }
     }
   }

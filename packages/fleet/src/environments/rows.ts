@@ -1,5 +1,5 @@
 import { expiryOf, type Environment } from "@spokewise/addon-environments/kinds";
-import { KEYS_VALID, READY, SCHEDULED } from "@spokewise/addon-environments/names";
+import { KEYS_VALID, PASSWORD_READY, READY, SCHEDULED } from "@spokewise/addon-environments/names";
 import { isDeleting, timestamp } from "@spokewise/api";
 import { findCondition } from "@spokewise/kube";
 import type { State } from "../model/states.js";
@@ -25,7 +25,9 @@ const STATE_BY_REASON = new Map<string, State>(
 
 function standingOf(environment: Environment): Standing {
   const ready = findCondition(environment, READY);
-  const keys = findCondition(environment, KEYS_VALID);
+  const login = [KEYS_VALID, PASSWORD_READY]
+    .map((type) => findCondition(environment, type))
+    .find((condition) => condition?.status === "False");
   if (isDeleting(environment)) {
     const state = ready?.reason === "DestroyFailed" ? "failed" : "deleting";
     return { state, summary: ready?.status === "True" || !ready ? "It is being deleted." : ready.message };
@@ -37,7 +39,7 @@ function standingOf(environment: Environment): Standing {
     };
   if (ready.status !== "True")
     return { state: STATE_BY_REASON.get(ready.reason) ?? "progressing", summary: ready.message };
-  return keys ? { state: "degraded", summary: keys.message } : { state: "healthy", summary: ready.message };
+  return login ? { state: "degraded", summary: login.message } : { state: "healthy", summary: ready.message };
 }
 
 export function environmentRowOf(environment: Environment): EnvironmentRow {

@@ -63,6 +63,7 @@ const SCHEDULER_RULES = {
   ],
   atGateway: [
     allow("", ["secrets"], [...WATCH_VERBS, "create", "delete"]),
+    allow("apps", ["controllerrevisions"], [...READ_VERBS, "create", "delete"]),
     allow(Lease.group, [Lease.plural], ["create"]),
     allow(Lease.group, [Lease.plural], ["get", "update"], [SCHEDULER_LEASE.name]),
   ],
