@@ -86,7 +86,7 @@ async function install() {
   );
   await spoke.kubectl("create", "rolebinding", "alice", "--clusterrole=edit", `--user=${spokeIdentity("alice")}`);
   aliceOnHub = await hub.kubeconfigFor({ user: "alice" });
-  await spokewise({ kubeconfig: aliceOnHub }, "kubeconfig", "edge", "--output", ALICE);
+  await spokewise({ kubeconfig: aliceOnHub }, "kubeconfig", "edge", "--output-file", ALICE);
 }
 
 beforeAll(explained(install), 600_000);

@@ -77,7 +77,7 @@ async function install() {
   await cluster.client.create(VirtualCluster, {
     metadata: { namespace: "edge", name: "shop" },
     spec: {
-      expose: "NodePort",
+      serviceType: "NodePort",
       hostNetwork: true,
       limits: { memory: "8Gi" },
       images: { apiServer: CONTROL_PLANE, controllerManager: CONTROL_PLANE, etcd: CONTROL_PLANE },
@@ -89,7 +89,7 @@ async function install() {
     );
   await waitForObject(cluster, VirtualCluster, { namespace: "edge", name: "shop" }, settled, { timeoutMs: 150_000 });
   await cluster.kubectl("wait", "-n", "edge", "virtualcluster/shop", "--for=condition=Ready", "--timeout=5s");
-  await spokewise("vcluster", "kubeconfig", "shop", "--output", KUBECONFIG);
+  await spokewise("vcluster", "kubeconfig", "shop", "--output-file", KUBECONFIG);
   tenant = new KubeClient(loadKubeconfig({ kubeconfig: KUBECONFIG }));
 }
 

@@ -7,11 +7,13 @@ export interface EnvironmentRef {
   uid: string;
 }
 
+/** An environment as its driver sees it, with the copy of the template that it was given. */
 export interface AssignedEnvironment extends EnvironmentRef {
   /** As it was when the environment was given to this cluster. */
   template: EnvironmentTemplate["spec"];
 }
 
+/** What each call of a driver works with. */
 export interface DriverContext {
   /** For the cluster on which the agent runs. */
   client: KubeClient;
@@ -22,6 +24,7 @@ export interface DriverContext {
   signal: AbortSignal;
 }
 
+/** What a driver finds of an environment on its cluster. */
 export interface CheckResult {
   /** With false, the environment is deployed again. If you cannot tell, throw. */
   exists: boolean;

@@ -4,6 +4,7 @@ import type { environment, environmentAssignment, environmentTemplate, node } fr
 
 const apiVersion = "spokewise.io/v1alpha1";
 
+/** A disposable lab, preview or training machine on one of the fleet's clusters. */
 export type Environment = KubeObject & Static<typeof environment>;
 export const Environment: Kind<Environment> = defineKind({
   apiVersion,
@@ -12,6 +13,7 @@ export const Environment: Kind<Environment> = defineKind({
   namespaced: false,
 });
 
+/** What an environment is made of, and which driver builds it. */
 export type EnvironmentTemplate = KubeObject & Static<typeof environmentTemplate>;
 export const EnvironmentTemplate: Kind<EnvironmentTemplate> = defineKind({
   apiVersion,

@@ -19,19 +19,24 @@ const conditions = Type.Unsafe<Condition[]>(
   Type.Array(
     Type.Object({
       type: text("The aspect of the state."),
-      status: Type.Enum(["True", "False", "Unknown"], { type: "string" }),
+      status: Type.Enum(["True", "False", "Unknown"], { type: "string", description: "Whether it holds." }),
       reason: text("Why, as one word for programs."),
       message: text("Why, for people.", { maxLength: 32_768 }),
       lastTransitionTime: text("When the status last changed.", { format: "date-time" }),
-      observedGeneration: Optional(Type.Integer({ format: "int64" })),
+      observedGeneration: Optional(Type.Integer({ format: "int64", description: "The generation that it describes." })),
     }),
-    { maxItems: 16, "x-kubernetes-list-type": "map", "x-kubernetes-list-map-keys": ["type"] },
+    {
+      description: "How far it is, and what holds it up.",
+      maxItems: 16,
+      "x-kubernetes-list-type": "map",
+      "x-kubernetes-list-map-keys": ["type"],
+    },
   ),
 );
 
 export const node = Type.Object({
   name: text("What follows the underscore in a login name.", LABEL),
-  ready: Type.Boolean(),
+  ready: Type.Boolean({ description: "Whether it is up." }),
   message: Optional(text("Why it is not ready.", { maxLength: 1024 })),
   adminOnly: Optional(Type.Boolean({ description: "The gateway shows it to admins alone." })),
   exec: Optional(
@@ -51,11 +56,11 @@ export const node = Type.Object({
 
 const progress = {
   conditions: Optional(conditions),
-  nodes: Optional(Type.Array(node, { maxItems: 200 })),
+  nodes: Optional(Type.Array(node, { description: "Its machines, as its driver reports them.", maxItems: 200 })),
   resets: Optional(Type.Integer({ description: "How many resets the cluster has taken on." })),
 };
 
-const templateSpec = Type.Object({
+const templateSpec = resource("What to deploy, and with which driver.", {
   driver: Optional(text("What builds the environment on its cluster.", { ...LABEL, default: DEFAULT_DRIVER })),
   manifests: Optional(
     Type.Array(
@@ -88,7 +93,7 @@ export const environmentTemplate = resource("What an environment is made of.", {
 export const environment = resource(
   "A disposable lab, preview or training machine on one of the fleet's clusters.",
   {
-    spec: Type.Object({
+    spec: resource("What is wanted, for whom and for how long.", {
       template: text("The EnvironmentTemplate's name.", { minLength: 1, maxLength: 253, ...FIXED }),
       lifetime: text("How long after its creation it is deleted, such as 90m or 8h. It can be changed.", {
         maxLength: 24,
@@ -114,7 +119,7 @@ export const environment = resource(
       ),
     }),
     status: Optional(
-      Type.Object({
+      resource("Where it is, and how it fares.", {
         cluster: Optional(text("Where it was put, and stays.")),
         expiresAt: Optional(text("When it is deleted.", { format: "date-time" })),
         ...progress,
@@ -130,9 +135,9 @@ export const environment = resource(
 export const environmentAssignment = resource(
   "The part of an Environment that its cluster may see. The hub writes it, and the cluster reports in its status.",
   {
-    spec: Type.Object({ uid: text("The Environment's UID."), template: templateSpec }),
+    spec: resource("What the cluster is to deploy.", { uid: text("The Environment's UID."), template: templateSpec }),
     status: Optional(
-      Type.Object({
+      resource("What the cluster reports.", {
         ...progress,
         resetSignal: Optional(text("The ID of the last reset, by which a repeat is known.")),
         resetPending: Optional(Type.Boolean({ description: "What is there has yet to be destroyed for that reset." })),

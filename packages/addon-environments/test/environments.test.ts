@@ -337,7 +337,7 @@ test("after a crash the agent finishes what it had begun, within its concurrency
 test("an upgrade keeps the settings, and uninstalling refuses to lose environments or templates", async () => {
   await (await planEnvironmentsInstall(sessionOn(hub), {})).run();
   expect((await hub.client.get(ConfigMap, ADMINS)).data.authorized_keys).toBe(`${alice.line}\n`);
-  await expect(planEnvironmentsUninstall(sessionOn(hub))).rejects.toMatchObject({ code: "ENVIRONMENTS_REMAIN" });
+  await expect(planEnvironmentsUninstall(sessionOn(hub))).rejects.toMatchObject({ code: "DATA_REMAINS" });
 
   const names = (await hub.client.list(Environment)).map(({ metadata }) => metadata.name);
   expect(await env("delete", ...names, "--force")).toMatchObject({ status: 0 });

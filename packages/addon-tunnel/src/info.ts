@@ -18,7 +18,7 @@ export function readTunnelUrl(text: string, source: string): string {
   const url = URL.canParse(address) ? new URL(address) : undefined;
   if (url?.protocol === "https:" && url.href === `${url.origin}/`) return url.origin;
   // It is not quoted, as it may hold a password.
-  throw new SpokewiseError("TUNNEL_URL_INVALID", `${source} must be https://HOST:PORT, with nothing after the port.`);
+  throw new SpokewiseError("ADDRESS_INVALID", `${source} must be https://HOST:PORT, with nothing after the port.`);
 }
 
 const notInstalled = (): SpokewiseError =>

@@ -34,7 +34,7 @@ export type Route = { cluster: string; service?: undefined } | { cluster: string
 function checked(what: string, name: string): string {
   if (isName(name)) return name;
   const message = `${JSON.stringify(name)} cannot name a ${what}. Use up to 63 lower-case letters, digits and inner hyphens.`;
-  throw new SpokewiseError("TUNNEL_NAME_INVALID", message, { terminal: true });
+  throw new SpokewiseError("NAME_INVALID", message, { terminal: true });
 }
 
 export const linkPath = (cluster: string): string => `/links/${checked("cluster", cluster)}`;

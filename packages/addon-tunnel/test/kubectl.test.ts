@@ -104,7 +104,7 @@ beforeAll(async () => {
   aliceOnHub = await hub.kubeconfigFor({ user: "alice", groups: ["ops", "équipe"] });
   await grant(hub, "alice", TUNNEL_USER_ROLE, "edge");
   await grant(spoke, "spokewise:hub:alice", "edit", "default");
-  const written = await spokewise(["kubeconfig", "edge", "--kubeconfig", aliceOnHub, "-o", ALICE]).exited;
+  const written = await spokewise(["kubeconfig", "edge", "--kubeconfig", aliceOnHub, "--output-file", ALICE]).exited;
   expect(written).toEqual({ status: 0, stdout: "", stderr: "" });
 });
 afterAll(async () => {
@@ -167,7 +167,8 @@ test("a token from an exec plugin works like a certificate, also at another addr
   const [onHub, kubeconfig] = [join(dir, "robot-hub"), join(dir, "robot")];
   writeFileSync(onHub, JSON.stringify(config));
   const direct = `https://localhost:${tunnel.servers[1].port}`;
-  await spokewise(["kubeconfig", "edge", "--kubeconfig", onHub, "--url", direct, "-o", kubeconfig]).exited;
+  await spokewise(["kubeconfig", "edge", "--kubeconfig", onHub, "--tunnel-url", direct, "--output-file", kubeconfig])
+    .exited;
   expect(readFileSync(kubeconfig, "utf8")).toContain(direct);
   expect((await whoAmI([], { kubeconfig })).username).toBe("spokewise:hub:system:serviceaccount:default:robot");
 });
@@ -176,7 +177,7 @@ test("spokewise kubeconfig keeps its file private, and says what stands in the w
   expect(statSync(ALICE).mode & 0o777).toBe(0o600);
   const before = readFileSync(ALICE, "utf8");
   const cases = [
-    [["edge", "--kubeconfig", hub.kubeconfig, "-o", ALICE], "it exists"],
+    [["edge", "--kubeconfig", hub.kubeconfig, "--output-file", ALICE], "it exists"],
     [
       ["edge", "--kubeconfig", await hub.kubeconfigFor({ user: "bob" })],
       'User "bob" may not reach "kubernetes" on cluster "edge"',

@@ -40,8 +40,8 @@ const spec = object(
       cpu: quantity("Processor time."),
       memory: quantity("Memory."),
       storage: quantity("Volume claims in shared mode, and a worker's disk in virtual mode."),
-      pods: whole("110 by default.", { minimum: 0, maximum: 100_000 }),
-      services: whole("In shared mode only. 100 by default.", { minimum: 0, maximum: 100_000 }),
+      pods: whole("How many pods. 110 by default.", { minimum: 0, maximum: 100_000 }),
+      services: whole("How many Services, in shared mode only. 100 by default.", { minimum: 0, maximum: 100_000 }),
     }),
     nodeSelector: mapOf("Labels of the spoke's nodes on which all of it runs.", "string"),
     storage: object(
@@ -55,12 +55,12 @@ const spec = object(
         ...rules(["self == oldSelf", "the store's volume cannot change: create another virtual cluster"]),
       },
     ),
-    expose: text("The type of its API server's Service.", {
+    serviceType: text("The type of its API server's Service.", {
       enum: ["ClusterIP", "NodePort", "LoadBalancer"],
       default: "ClusterIP",
     }),
     hostNetwork: flag("In shared mode only. Runs the virtual kubelet on its node's network, with ports from a pool."),
-    workers: whole("In virtual mode only. 1 by default.", { minimum: 0, maximum: 250 }),
+    workers: whole("How many nodes it has, in virtual mode only. 1 by default.", { minimum: 0, maximum: 250 }),
     workerArgs: list("In virtual mode only. More flags for `k3s agent`.", { items: { type: "string" } }),
     workerEnv: list("Variables for the virtual kubelet or the k3s workers.", {
       items: object(
@@ -104,9 +104,12 @@ const spec = object(
 const condition = object(
   "One aspect of its state.",
   {
-    ...Object.fromEntries(["type", "status", "reason", "message"].map((name) => [name, { type: "string" }])),
-    lastTransitionTime: { type: "string", format: "date-time" },
-    observedGeneration: { type: "integer" },
+    type: text("The aspect of the state."),
+    status: text("True, False or Unknown."),
+    reason: text("Why, as one word for programs."),
+    message: text("Why, for people."),
+    lastTransitionTime: text("When the status last changed.", { format: "date-time" }),
+    observedGeneration: whole("The generation that it describes."),
   },
   { required: ["type", "status"] },
 );

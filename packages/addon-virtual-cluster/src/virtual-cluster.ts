@@ -2,13 +2,14 @@ import { defineKind, type Condition, type Kind, type KubeObject } from "@spokewi
 
 type Quantity = string | number;
 
+/** What a tenant gets: its mode, version, limits and images. */
 export interface VirtualClusterSpec {
   mode?: "shared" | "virtual";
   version?: string;
   limits?: { cpu?: Quantity; memory?: Quantity; storage?: Quantity; pods?: number; services?: number };
   nodeSelector?: Record<string, string>;
   storage?: { size?: Quantity; className?: string };
-  expose?: "ClusterIP" | "NodePort" | "LoadBalancer";
+  serviceType?: "ClusterIP" | "NodePort" | "LoadBalancer";
   hostNetwork?: boolean;
   workers?: number;
   workerArgs?: string[];

@@ -81,17 +81,11 @@ describe("the operator", () => {
   test.concurrent(
     "delivers virtual mode's objects, which the spoke accepts, with a pull secret once that exists",
     async () => {
-      const flags = [
-        "--mode=virtual",
-        "--workers=2",
-        "--cpu=2",
-        "--node-selector=disk=ssd",
-        "--kubernetes-version=1.33.5",
-      ];
+      const flags = ["--mode=virtual", "--workers=2", "--cpu=2", "--node-selector=disk=ssd", "--kube-version=1.33.5"];
       const created = await world.vcluster(
         "create",
         "k3s",
-        "--spoke=edge",
+        "--cluster=edge",
         ...flags,
         "--registry=mirror.test",
         "--image-pull-secret=pull",
@@ -180,7 +174,7 @@ describe("the hub", () => {
   test.concurrent("has the spoke certify a user, in a kubeconfig that only its owner can read", async () => {
     const file = join(world.dir, "alice");
     expect(
-      await world.vcluster("kubeconfig", "red", "--user=alice", "--group=ops", "--ttl=2h", "-o", file),
+      await world.vcluster("kubeconfig", "red", "--user=alice", "--group=ops", "--lifetime=2h", "--output-file", file),
     ).toMatchObject({ status: 0 });
     const { server, ca, user } = loadKubeconfig({ kubeconfig: file });
     const [certificate, { "ca.crt": trusted }] = [
@@ -201,10 +195,10 @@ describe("the hub", () => {
 
   test.concurrent.each([
     [["list"], 0, /^edge +blue +shared +v1\.\d+\.\d+ +Ready +https:/m],
-    [["create", "red", "--spoke=edge"], 1, /has a virtual cluster "red" already/],
-    [["create", "new", "--spoke=nowhere"], 1, /no cluster "nowhere"/],
+    [["create", "red", "--cluster=edge"], 1, /has a virtual cluster "red" already/],
+    [["create", "new", "--cluster=nowhere"], 1, /no cluster "nowhere"/],
     [["kubeconfig", "absent"], 1, /no virtual cluster "absent"/],
-    [["kubeconfig", "red", "--ttl=9000h"], 1, /from a second to 365 days/],
+    [["kubeconfig", "red", "--lifetime=9000h"], 1, /from a second to 365 days/],
   ])("answers vcluster %j", async (args, status, text) => {
     const { stdout, stderr, ...ended } = await world.vcluster(...args);
     expect({ ...ended, said: stdout + stderr }).toEqual({ status, said: expect.stringMatching(text) });
@@ -228,7 +222,7 @@ test("a change is written only to the objects that it affects", async () => {
     return metrics.match(/^apiserver_request_total.*resource="(networkpolicies|roles|secrets)".*verb="APPLY".*/gm);
   }
   const before = await applied();
-  await change("blue", { expose: "LoadBalancer" });
+  await change("blue", { serviceType: "LoadBalancer" });
   expect((await world.whenReady("blue")).status.endpoint).toBeUndefined();
   const status = { loadBalancer: { ingress: [{ hostname: "blue.test" }] } };
   await spoke.client.patch(Service, partOf("blue", "server"), { status }, { subresource: "status" });
@@ -238,7 +232,7 @@ test("a change is written only to the objects that it affects", async () => {
 
 test("deleting removes everything and frees every port, whatever the spec and the status say by then", async () => {
   const long = "a".padStart(63, "long-");
-  await expect(planVirtualClustersUninstall(sessionOn(hub))).rejects.toMatchObject({ code: "VIRTUAL_CLUSTERS_EXIST" });
+  await expect(planVirtualClustersUninstall(sessionOn(hub))).rejects.toMatchObject({ code: "DATA_REMAINS" });
   const annotations = { [UID_ANNOTATION]: (await world.clusterOf("red")).metadata.uid };
   await hub.client.create(ManagedCluster, { metadata: { name: "edge-red", annotations }, spec: {} });
 

@@ -28,6 +28,7 @@ export interface ProbeResult {
   values: Record<string, unknown>;
 }
 
+/** What a health check concludes. Its message goes into the addon's Available condition. */
 export interface HealthVerdict {
   healthy: boolean;
   /** Shown in the `Available` condition. */

@@ -45,7 +45,7 @@ export function clusterContext(agent: AgentAddon, input: RenderInput): ClusterCo
       return objects.filter((object): object is T => isOfKind(object, kind));
     }
     const message = `${kind.kind} is not a config of addon "${agent.name}". Add it to the addon's \`configs\`.`;
-    throw new SpokewiseError("UNSUPPORTED_CONFIG", message, { terminal: true });
+    throw new SpokewiseError("CONFIG_UNSUPPORTED", message, { terminal: true });
   }
   return {
     cluster,
@@ -65,10 +65,10 @@ export function installNamespace(agent: AgentAddon, context: ClusterContext): st
     DEFAULT_ADDON_NAMESPACE;
   if (typeof namespace === "string" && isDnsLabel(namespace)) return namespace;
   const message = `${JSON.stringify(namespace)} cannot be the install namespace. Use up to 63 lower-case letters, digits and dashes.`;
-  throw new SpokewiseError("INVALID_NAMESPACE", message, { terminal: true });
+  throw new SpokewiseError("NAME_INVALID", message, { terminal: true });
 }
 
-/** Renders one addon for one cluster. It rejects with what the addon threw, or with INVALID_MANIFEST. */
+/** Renders one addon for one cluster. It rejects with what the addon threw, or with MANIFEST_INVALID. */
 export async function renderAddon(
   agent: AgentAddon,
   input: RenderInput,

@@ -148,7 +148,7 @@ test.concurrent("an object that has the name but not the mark is neither taken o
   const [, { metadata }] = await objectsIn(scope);
   const foreign = await client.patch(Service, metadata, { metadata: { labels: null } });
   await unexposePort(8100, scope);
-  await expect(exposePort(8100, { ...scope, autoName: "ui" })).rejects.toMatchObject({ code: "EXPOSURE_NAME_TAKEN" });
+  await expect(exposePort(8100, { ...scope, autoName: "ui" })).rejects.toMatchObject({ code: "OBJECT_TAKEN" });
   expect(await objectsIn(scope)).toEqual([foreign]);
 });
 

@@ -151,13 +151,13 @@ test.concurrent("a signal that has killed its agent at every attempt fails, and 
 });
 
 test.concurrent("an expired signal is never handled, ends a handler that hangs, and is cleaned up", async () => {
-  await expect(ask("expiry", "late", { ttlSeconds: 0.2 })).rejects.toMatchObject({ code: "SIGNAL_EXPIRED" });
+  await expect(ask("expiry", "late", { lifetimeSeconds: 0.2 })).rejects.toMatchObject({ code: "SIGNAL_EXPIRED" });
   const seen = new Map();
   const run = (data, { signal }) => (seen.set(data, signal), data === "hang" ? new Promise(() => {}) : data);
   await serve("expiry", { run });
   const ready = await send("expiry", "ready");
   await ready.result();
-  const [hanging, next] = await Promise.all([send("expiry", "hang", { ttlSeconds: 5 }), send("expiry", "next")]);
+  const [hanging, next] = await Promise.all([send("expiry", "hang", { lifetimeSeconds: 5 }), send("expiry", "next")]);
   await expect(hanging.result()).rejects.toMatchObject({ code: "SIGNAL_EXPIRED" });
   expect(await next.result()).toBe("next");
   expect([...seen.keys()]).toEqual(["ready", "hang", "next"]);
@@ -265,7 +265,7 @@ test.concurrent.each([
   { fault: "a name with a slash", args: ["edge/x", "yours", "run"], problem: /names of a cluster/ },
   { fault: "too much data", args: ["edge", "yours", "run", "é".repeat(16_384)], problem: /32770 bytes.*32768/ },
   { fault: "circular data", args: ["edge", "yours", "run", circular], problem: /JSON can hold/ },
-  { fault: "no time to live", args: ["edge", "yours", "run", 1, { ttlSeconds: 0 }], problem: /TTL/ },
+  { fault: "no time to live", args: ["edge", "yours", "run", 1, { lifetimeSeconds: 0 }], problem: /lifetime/ },
 ])("$fault is refused, and nothing is queued", async ({ args, problem }) => {
   await expect(manager.signal(...args)).rejects.toThrow(problem);
   expect((await queueOf("yours")).spec.signals).toBeUndefined();
@@ -291,7 +291,7 @@ test("`spokewise signal` prints the ID, or waits for the result, with rights to 
     { maxAttempts: 1 },
   );
   const [plain, waited, failed, malformed] = await Promise.all([
-    signal("run", "--ttl", "5m"),
+    signal("run", "--lifetime", "5m"),
     signal("run", "--data", '{"page": "home"}', "--wait"),
     signal("other", "--wait"),
     signal("run", "--data", "hunter2"),

@@ -5,6 +5,7 @@ export interface LabelRequirement {
   values?: string[];
 }
 
+/** Matches the objects whose labels meet all of its terms. */
 export interface LabelSelector {
   matchLabels?: Record<string, string>;
   matchExpressions?: LabelRequirement[];

@@ -23,6 +23,7 @@ export interface ManagedFieldsEntry {
   fieldsV1?: Record<string, unknown>;
 }
 
+/** The `metadata` of any object. */
 export interface ObjectMeta extends ObjectRef {
   generateName?: string;
   uid?: string;
@@ -49,6 +50,7 @@ export interface Manifest extends KubeObject {
   [field: string]: unknown;
 }
 
+/** One aspect of an object's state, as found in `status.conditions`. */
 export interface Condition {
   type: string;
   status: "True" | "False" | "Unknown";
@@ -70,6 +72,7 @@ export function parseKey(key: string): ObjectRef {
 export const describe = ({ kind, metadata }: Pick<KubeObject, "kind" | "metadata">): string =>
   `${kind} "${keyOf(metadata)}"`;
 
+/** Whether the object's deletion has begun. */
 export const isDeleting = ({ metadata }: KubeObject): boolean => metadata.deletionTimestamp !== undefined;
 
 export const hasFinalizer = ({ metadata }: KubeObject, finalizer: string): boolean =>

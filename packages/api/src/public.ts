@@ -26,36 +26,16 @@ export { parseDuration } from "./duration.js";
 export { messageOf, SpokewiseError } from "./error.js";
 export { specHash } from "./hash.js";
 export { defineKind, type Kind } from "./kind.js";
-export {
-  AddOnDeploymentConfig,
-  AddOnTemplate,
-  ClusterManagementAddOn,
-  ManagedClusterAddOn,
-  type AddOnConfig,
-  type ConfigReference,
-  type InstallStrategy,
-  type Registration,
-  type RolloutStrategy,
-} from "./kinds/addon.js";
-export {
-  ClusterClaim,
-  ManagedCluster,
-  ManagedClusterSet,
-  ManagedClusterSetBinding,
-  type Taint,
-} from "./kinds/cluster.js";
+export { AddOnDeploymentConfig, AddOnTemplate, ClusterManagementAddOn, ManagedClusterAddOn } from "./kinds/addon.js";
+export { ClusterClaim, ManagedCluster, ManagedClusterSet, ManagedClusterSetBinding } from "./kinds/cluster.js";
 export { AddOnPlacementScore, Placement, PlacementDecision } from "./kinds/placement.js";
 export {
   AppliedManifestWork,
   ManifestWork,
   ManifestWorkReplicaSet,
   type ConditionRule,
-  type DeleteOption,
   type FeedbackRule,
-  type FeedbackValue,
   type ManifestConfig,
-  type ManifestStatus,
-  type ManifestWorkSpec,
   type ResourceIdentifier,
   type UpdateStrategy,
 } from "./kinds/work.js";

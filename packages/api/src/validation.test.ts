@@ -85,5 +85,5 @@ test("assertValid names the object and its fields", () => {
 });
 
 test("a kind without a schema is refused, not passed", () => {
-  expect(() => validate(ConfigMap, make(ConfigMap, {}))).toThrow(expect.objectContaining({ code: "UNKNOWN_KIND" }));
+  expect(() => validate(ConfigMap, make(ConfigMap, {}))).toThrow(expect.objectContaining({ code: "KIND_UNKNOWN" }));
 });

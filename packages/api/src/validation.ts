@@ -114,7 +114,7 @@ export function validate(kind: Kind<KubeObject>, object: unknown, options?: Vali
   const version = VERSIONS.find((known) => known.kind.apiVersion === kind.apiVersion && known.kind.kind === kind.kind);
   if (!version) {
     const message = `There is no schema for ${kind.kind} in ${kind.apiVersion}. Check it with a server-side dry run.`;
-    throw new SpokewiseError("UNKNOWN_KIND", message, { terminal: true });
+    throw new SpokewiseError("KIND_UNKNOWN", message, { terminal: true });
   }
   const problems = validateValue(version.schema, object, options);
   if (!isRecord(object)) return problems;
@@ -130,7 +130,7 @@ export function validate(kind: Kind<KubeObject>, object: unknown, options?: Vali
 export const formatProblems = (problems: Problem[]): string =>
   problems.map(({ path, message }) => `${path || "it"} ${message}`).join("; ");
 
-/** Throws INVALID_OBJECT, naming each field at fault. */
+/** Throws OBJECT_INVALID, naming each field at fault. */
 export function assertValid<T extends KubeObject>(
   kind: Kind<T>,
   object: unknown,
@@ -140,5 +140,5 @@ export function assertValid<T extends KubeObject>(
   if (problems.length === 0) return;
   const name = (object as Partial<KubeObject> | null | undefined)?.metadata?.name;
   const subject = name ? `${kind.kind} "${name}"` : `The ${kind.kind}`;
-  throw new SpokewiseError("INVALID_OBJECT", `${subject} is invalid: ${formatProblems(problems)}.`, { terminal: true });
+  throw new SpokewiseError("OBJECT_INVALID", `${subject} is invalid: ${formatProblems(problems)}.`, { terminal: true });
 }

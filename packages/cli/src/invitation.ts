@@ -8,11 +8,13 @@ export const withInvitationOptions = (command: Command): Command =>
     .option("--hub <url>", "address at which spokes reach the hub's API server; by default the kubeconfig's")
     .option("--ca-file <file>", "CA of the certificate at that address; by default the kubeconfig's")
     .option("--allow-loopback", "accept a loopback address, for agents that share this machine's network")
-    .addOption(durationOption("--ttl <duration>", "how long the token is valid", "24h"));
+    .addOption(durationOption("--lifetime <duration>", "how long the token is valid", "24h"));
 
 export function invitationOptions(command: Command): InvitationOptions {
-  const { hub, caFile, allowLoopback, ttl } = command.opts<Omit<InvitationOptions, "ttlMs"> & { ttl: number }>();
-  return { hub, caFile, allowLoopback, ttlMs: ttl };
+  const { hub, caFile, allowLoopback, lifetime } = command.opts<
+    Omit<InvitationOptions, "lifetimeMs"> & { lifetime: number }
+  >();
+  return { hub, caFile, allowLoopback, lifetimeMs: lifetime };
 }
 
 /** The name comes last, where it is easy to replace. As printed it is no valid name, so it cannot be forgotten. */

@@ -11,6 +11,17 @@ const PLACEHOLDERS = {
   address: "host:port",
 };
 
+/** A flag that keeps its setting, whose default and variable commander does not know. The generated reference reads it. */
+export class SettingOption extends Option {
+  constructor(
+    readonly setting: Setting,
+    flags: string,
+    description: string,
+  ) {
+    super(flags, description);
+  }
+}
+
 function optionsOf(name: string, setting: Setting): Option[] {
   const { type, choices, required } = setting;
   const notes = [required && "required", choices?.join(", "), setting.default && `default: ${setting.default}`].filter(
@@ -19,12 +30,12 @@ function optionsOf(name: string, setting: Setting): Option[] {
   const description = setting.description + (notes.length > 0 ? ` (${notes.join("; ")})` : "");
   if (type === "switch") {
     const [on, off] = [
-      new Option(`--${name}`, description),
-      new Option(`--no-${name}`, `do not ${setting.description}`),
+      new SettingOption(setting, `--${name}`, description),
+      new SettingOption(setting, `--no-${name}`, `do not ${setting.description}`),
     ];
     return [on.hideHelp(setting.default === true), off.hideHelp(setting.default !== true)];
   }
-  const option = new Option(`--${name} <${setting.placeholder ?? PLACEHOLDERS[type]}>`, description);
+  const option = new SettingOption(setting, `--${name} <${setting.placeholder ?? PLACEHOLDERS[type]}>`, description);
   return [
     type === "list" ? option.argParser((item, earlier?: string) => (earlier ? `${earlier},${item}` : item)) : option,
   ];

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "@jest/globals";
@@ -60,3 +60,16 @@ test.each(["spokewise", "spokewise/agent", "spokewise/testing", "spokewise/kube"
     expect(names.filter((name) => !new RegExp(`\`${name}[\`(<]`).test(section))).toEqual([]);
   },
 );
+
+test.each(entryPoints)("every export of %s has a doc comment", (_, [file]) => {
+  const checker = program.getTypeChecker();
+  const exported = checker.getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(join(root, file))));
+  const bare = exported.filter((each) => checker.getAliasedSymbol(each).getDocumentationComment(checker).length === 0);
+  expect(bare.map(({ name }) => name)).toEqual([]);
+});
+
+test("every file that docs/counterparts.md links to exists", () => {
+  const files = [...read("docs/counterparts.md").matchAll(/^\[.+\]: (\.\..+)$/gm)].map(([, file]) => file);
+  expect(files.length).toBeGreaterThan(10);
+  expect(files.filter((file) => !existsSync(join(root, "docs", file)))).toEqual([]);
+});

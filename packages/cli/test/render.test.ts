@@ -33,7 +33,7 @@ const cwd = folderWith({
   "login.yaml": "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: hunter2-hunter2}}",
 });
 const render = (...args) => spokewise(["render", ...args], { cwd }).exited;
-const echo = (...args) => render("addon.ts", "--addon", "echo", "--config-file", "login.yaml", ...args);
+const echo = (...args) => render("addon.ts", "--addon", "echo", "-f", "login.yaml", ...args);
 const example = (name) => fileURLToPath(new URL(`../../../examples/${name}/addon.ts`, import.meta.url));
 
 test.concurrent("flags amend the cluster file, and stdout holds only the objects, without secrets", async () => {

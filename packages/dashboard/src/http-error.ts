@@ -30,6 +30,7 @@ export function refusalOf(error: unknown): Refusal {
     if (error instanceof HttpError) return { status: error.status, code, message };
     if (error instanceof KubeApiError)
       return { status: error.status < 500 ? error.status : 502, code, message: error.serverMessage };
+    if (code === "NOT_FOUND") return { status: 404, code, message };
     return { status: code.startsWith("KUBE_") ? 502 : 400, code, message };
   }
   const { statusCode = 500, message } = error as { statusCode?: number; message: string };

@@ -74,7 +74,8 @@ function createApp({ tls, logger }: DashboardOptions): FastifyInstance {
   });
 }
 
-async function addApi(app: FastifyInstance, context: ApiContext): Promise<void> {
+/** Adds `/api/v1` and its description. */
+export async function addApi(app: FastifyInstance, context: ApiContext): Promise<void> {
   await app.register(swagger, {
     openapi: {
       info: { title: "Spokewise dashboard API", version: "1" },

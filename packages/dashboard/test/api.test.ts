@@ -150,7 +150,7 @@ describe("on loopback", () => {
     { path: "/clusters/absent", status: 404 },
     { path: "/nothing", status: 404 },
     { path: "/addons/logs/enable", body: { clusters: ["shop"], dryRun: true }, status: 400 },
-    { path: "/addons/log/enable", body: { clusters: ["shop"] }, status: 400, want: /Did you mean "logs"/ },
+    { path: "/addons/log/enable", body: { clusters: ["shop"] }, status: 404, want: /Did you mean "logs"/ },
     { path: "/addons/logs/enable", body: { clusters: ["shop"], set: ["x".repeat(LIMITS.bodyBytes)] }, status: 413 },
   ])("$path is refused with $status", async ({ path, body, status, want = /\w/ }) => {
     expect(await call(local, `/api/v1${path}`, { body })).toMatchObject({
@@ -271,7 +271,7 @@ describe("for several users", () => {
     for (const path of ["", "/works/app", "/works/absent", "/works/app/explanation", "/explanation"])
       expect((await as(`/clusters/shop2${path}`)).status).toBe(403);
 
-    expect((await as("/addons/logs/enable", { clusters: ["shop2"] })).status).toBe(400);
+    expect((await as("/addons/logs/enable", { clusters: ["shop2"] })).status).toBe(404);
     expect((await as("/addons/logs/enable", { clusters: ["shop"] })).body.outcomes).toEqual([
       { cluster: "shop", result: "enabled" },
     ]);

@@ -65,7 +65,7 @@ export async function planAccept(session: Session, options: AcceptOptions): Prom
   const { client, report } = session;
   const { name } = options;
   const problem = clusterNameProblem(name);
-  if (problem) throw new SpokewiseError("CLUSTER_NAME_INVALID", problem);
+  if (problem) throw new SpokewiseError("NAME_INVALID", problem);
   await requireAnyHub(session);
 
   let candidate = await findCandidate(session, options);

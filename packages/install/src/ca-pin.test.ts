@@ -15,12 +15,12 @@ test("a file's key and line endings are left behind", () => {
 });
 
 test.each(["", real.keyPem, real.certPem.replace(/\n.{40}/, "\n")])("text %# is no CA", (text) => {
-  expect(() => pinsOf(text)).toThrow(refusal("CA_INVALID"));
+  expect(() => pinsOf(text)).toThrow(refusal("CERTIFICATE_INVALID"));
 });
 
 test("a pin may be in capitals, but must be whole", () => {
   const [pin] = pinsOf(real.certPem);
   expect(readPins([pin.toUpperCase()])).toEqual([pin]);
   for (const text of ["", pin.slice(7), pin.slice(0, -1)])
-    expect(() => readPins([text])).toThrow(refusal("CA_PIN_MALFORMED"));
+    expect(() => readPins([text])).toThrow(refusal("CA_PIN_INVALID"));
 });

@@ -12,7 +12,7 @@ function certificatesOf(bundle: string): X509Certificate[] {
     // OpenSSL's words would not help more than those below.
   }
   const message = "The CA is not a certificate in PEM. Check --ca-file, or copy all of --ca-data again.";
-  throw new SpokewiseError("CA_INVALID", message);
+  throw new SpokewiseError("CERTIFICATE_INVALID", message);
 }
 
 function pinOf({ publicKey }: X509Certificate): string {
@@ -31,7 +31,7 @@ export function readPins(texts: readonly string[]): string[] {
   if (pins.every((pin) => PIN.test(pin))) return pins;
   const message =
     'The CA pin is malformed: it must be "sha256:" and 64 hexadecimal digits. Copy it from the join command again.';
-  throw new SpokewiseError("CA_PIN_MALFORMED", message);
+  throw new SpokewiseError("CA_PIN_INVALID", message);
 }
 
 /** Only the pinned certificates, since an impostor can offer the real CA with his own beside it. */

@@ -23,7 +23,7 @@ export function readGatewayAddress(text: string): EnvironmentsInstallation["addr
   const address = parseAddress(text) ?? parseAddress(`${text}:${SSH_PORT}`);
   if (address && address.port > 0 && address.host !== "0.0.0.0" && !address.host.startsWith("-")) return address;
   const message = "--address must be HOST or HOST:PORT, with an IPv6 address in brackets.";
-  throw new SpokewiseError("GATEWAY_ADDRESS_INVALID", message);
+  throw new SpokewiseError("ADDRESS_INVALID", message);
 }
 
 /** What is not asked for stays as it is installed. */
@@ -40,7 +40,7 @@ async function choose(session: Session, asked: EnvironmentsOptions): Promise<Env
     asked.address === undefined ? host && { host, port: Number(port) } : readGatewayAddress(asked.address);
   if (!address) {
     const message = "Say where users will reach the SSH gateway, with --address HOST or --address HOST:PORT.";
-    throw new SpokewiseError("GATEWAY_ADDRESS_REQUIRED", message);
+    throw new SpokewiseError("SETTING_MISSING", message);
   }
   return {
     address,
@@ -93,7 +93,7 @@ export async function planEnvironmentsUninstall(session: Session): Promise<Plan>
   if (environments.length > 0) {
     const names = sample(environments.map(({ metadata }) => metadata.name));
     const message = `The hub still has ${count(environments.length, "environment")}: ${names}. Nothing was changed. Run \`spokewise env delete NAME --wait\` for each.`;
-    throw new SpokewiseError("ENVIRONMENTS_REMAIN", message);
+    throw new SpokewiseError("DATA_REMAINS", message);
   }
   const kept = templates.length > 0 && `${EnvironmentTemplate.plural}.${EnvironmentTemplate.group}`;
   const installed = ours.filter(({ metadata }) => metadata.name !== kept);

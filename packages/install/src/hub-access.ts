@@ -42,7 +42,7 @@ async function fetchCa(server: string, proxyUrl: string | undefined): Promise<st
 
 function readProxy(url: string | undefined): string | undefined {
   if (url === undefined || (URL.canParse(url) && /^(https?|socks5):\/\//.test(url))) return url;
-  throw new SpokewiseError("PROXY_INVALID", "--proxy-url must start with http://, https:// or socks5://.");
+  throw new SpokewiseError("ADDRESS_INVALID", "--proxy-url must start with http://, https:// or socks5://.");
 }
 
 export function givenCa({ caData, caFile }: TrustOptions): string | undefined {
@@ -104,7 +104,7 @@ function explain(error: unknown, server: string): SpokewiseError {
   }
   if (statusOf(error) === 403) return fail("TOKEN_REFUSED", `The token has no right to join ${server}. ${NEW_TOKEN}`);
   const distrust = distrustOf(error, server);
-  if (distrust) return fail("HUB_UNTRUSTED", distrust);
+  if (distrust) return fail("SERVER_UNTRUSTED", distrust);
   return fail(
     "HUB_UNREACHABLE",
     `${messageOf(error)} If only the spoke's pods can reach the hub, pass --skip-hub-check.`,

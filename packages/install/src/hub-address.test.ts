@@ -20,13 +20,13 @@ test.each([
   "[::1]:6443",
   "[::ffff:127.0.0.1]",
 ])("%s is loopback, and has to be allowed", (text) => {
-  expect(() => readHubAddress(text, {})).toThrow(expect.objectContaining({ code: "HUB_ADDRESS_LOOPBACK" }));
+  expect(() => readHubAddress(text, {})).toThrow(expect.objectContaining({ code: "ADDRESS_LOOPBACK" }));
   expect(readHubAddress(text, { allowLoopback: true })).toBe(`https://${text}`);
 });
 
 test.each(["", "http://hub.example", "https://me:pw@hub.example", "https://hub.example?x=1", "hub example"])(
   "%j is no address",
   (text) => {
-    expect(() => readHubAddress(text, {})).toThrow(expect.objectContaining({ code: "HUB_ADDRESS_INVALID" }));
+    expect(() => readHubAddress(text, {})).toThrow(expect.objectContaining({ code: "ADDRESS_INVALID" }));
   },
 );

@@ -21,7 +21,7 @@ export function readServerAddress(text: string, subject: "hub" | "cluster", flag
   // The address is not quoted: it may hold a password, or be a token in the wrong place.
   if (url?.protocol !== "https:" || url.username || url.password || url.search || url.hash) {
     const message = `The ${subject}'s address must be the HTTPS URL of its API server. Give it as ${flag} https://HOST:PORT.`;
-    throw new SpokewiseError(`${subject.toUpperCase()}_ADDRESS_INVALID`, message);
+    throw new SpokewiseError("ADDRESS_INVALID", message);
   }
   return address;
 }
@@ -31,7 +31,7 @@ export function readHubAddress(text: string, { allowLoopback = false }: { allowL
   const address = readServerAddress(text, "hub", "--hub");
   if (isLoopback(address) && !allowLoopback) {
     throw new SpokewiseError(
-      "HUB_ADDRESS_LOOPBACK",
+      "ADDRESS_LOOPBACK",
       `The hub's address, ${address}, is a loopback address, at which an agent's pod would reach only itself. ` +
         "Give one that the spokes can reach, as --hub https://HOST:PORT. For agents that share this machine's network, pass --allow-loopback.",
     );

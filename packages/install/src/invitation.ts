@@ -16,7 +16,7 @@ export interface InvitationOptions {
   /** The CA that signs the certificate at that address. By default the kubeconfig's. */
   caFile?: string;
   allowLoopback?: boolean;
-  ttlMs: number;
+  lifetimeMs: number;
 }
 
 /** What a spoke needs in order to ask to join. */
@@ -30,7 +30,7 @@ export interface Invitation extends HubAccess {
 }
 
 /** The least that Kubernetes issues. */
-const SHORTEST_TTL_MS = 600_000;
+const SHORTEST_LIFETIME_MS = 600_000;
 
 /** Tokens are bound to this empty Secret, so deleting it revokes them. */
 const ANCHOR = installed(Secret, JOINER, {});
@@ -61,10 +61,10 @@ export async function offersCa(server: string, pins: readonly string[]): Promise
 /** Plans a new token. Those made earlier stay valid. */
 export async function planInvitation(session: Session, options: InvitationOptions): Promise<Plan<Invitation>> {
   const { client } = session;
-  if (options.ttlMs < SHORTEST_TTL_MS) {
+  if (options.lifetimeMs < SHORTEST_LIFETIME_MS) {
     throw new SpokewiseError(
-      "TTL_TOO_SHORT",
-      "Kubernetes issues no token for less than 10 minutes. Pass --ttl 10m or more.",
+      "SETTING_INVALID",
+      "Kubernetes issues no token for less than 10 minutes. Pass --lifetime 10m or more.",
     );
   }
   const hub = readHubAddress(options.hub ?? (await outsideAddress(session, options.allowLoopback)), options);
@@ -75,7 +75,7 @@ export async function planInvitation(session: Session, options: InvitationOption
     kind: "TokenRequest",
     metadata: JOINER,
     spec: {
-      expirationSeconds: Math.round(options.ttlMs / 1000),
+      expirationSeconds: Math.round(options.lifetimeMs / 1000),
       boundObjectRef: { apiVersion: Secret.apiVersion, kind: Secret.kind, name: JOINER.name, uid },
     },
   });

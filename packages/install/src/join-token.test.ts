@@ -15,12 +15,12 @@ test.each([
 });
 
 test.each([
-  { text: "", code: "TOKEN_MALFORMED" },
-  { text: "abcdef0123456789abcdef", code: "TOKEN_MALFORMED" },
-  { text: "abcdef.0123456789", code: "TOKEN_MALFORMED" },
-  { text: jwt({}).replace(/\.[^.]*$/, ""), code: "TOKEN_MALFORMED" },
-  { text: jwt({}).replace(".", ".\n"), code: "TOKEN_MALFORMED" },
-  { text: jwt(null), code: "TOKEN_MALFORMED" },
+  { text: "", code: "TOKEN_INVALID" },
+  { text: "abcdef0123456789abcdef", code: "TOKEN_INVALID" },
+  { text: "abcdef.0123456789", code: "TOKEN_INVALID" },
+  { text: jwt({}).replace(/\.[^.]*$/, ""), code: "TOKEN_INVALID" },
+  { text: jwt({}).replace(".", ".\n"), code: "TOKEN_INVALID" },
+  { text: jwt(null), code: "TOKEN_INVALID" },
   { text: jwt({ exp: 1000 }), code: "TOKEN_EXPIRED" },
   { text: jwt({ exp: -1e300 }), code: "TOKEN_EXPIRED" },
 ])("$text is refused with $code", ({ text, code }) => {

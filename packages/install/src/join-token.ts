@@ -21,7 +21,7 @@ export function readJoinToken(text: string, now: number): string {
   const claims = claimsOf(token);
   if (!claims) {
     const message = `The token is malformed: it is neither a service account's token (three parts between dots) nor a bootstrap token. Copy all of it, as one line. ${NEW_TOKEN}`;
-    throw new SpokewiseError("TOKEN_MALFORMED", message);
+    throw new SpokewiseError("TOKEN_INVALID", message);
   }
   if (typeof claims.exp === "number" && claims.exp * 1000 <= now) {
     throw new SpokewiseError(

@@ -116,7 +116,7 @@ export async function planJoin(session: Session, options: JoinOptions): Promise<
   const { client, clock, report } = session;
   const { hub, token, clusterName: name, skipHubCheck = false } = options;
   const problem = name === undefined ? undefined : clusterNameProblem(name);
-  if (problem) throw new SpokewiseError("CLUSTER_NAME_INVALID", problem);
+  if (problem) throw new SpokewiseError("NAME_INVALID", problem);
   await refuseStockOcm(session, AGENT.namespace, "klusterlet", "To replace its agent, remove that first.");
   const state = await readSpokeState(client);
   if (hub === undefined || token === undefined || name === undefined) {
@@ -124,7 +124,7 @@ export async function planJoin(session: Session, options: JoinOptions): Promise<
     if (upgrading) return planUpgrade(session, state, await chooseImage(session, AGENT, options));
     const message =
       "Joining needs --hub, --token and --cluster-name. `spokewise token` on the hub prints the whole command.";
-    throw new SpokewiseError("FLAG_MISSING", message);
+    throw new SpokewiseError("SETTING_MISSING", message);
   }
 
   const image = await chooseImage(session, AGENT, options);

@@ -13,7 +13,7 @@ export async function chooseImage(
   if (!image || /\s/.test(image)) {
     const problem = image ? `"${image}" is not the name of an image.` : "Spokewise publishes no image.";
     const message = `${problem} Build one from the Containerfile, push it where the cluster can pull it, and name it with --image.`;
-    throw new SpokewiseError("IMAGE_REQUIRED", message);
+    throw new SpokewiseError("SETTING_MISSING", message);
   }
   const imagePullSecrets = asked.imagePullSecrets ?? running?.imagePullSecrets?.flatMap(({ name }) => name ?? []);
   return { image, imagePullSecrets };

@@ -18,7 +18,7 @@ async function choose(session: Session, asked: Partial<TunnelInstallation>): Pro
   ]);
   if (asked.url === undefined && !info) {
     const message = "Say where spokes and users will reach the tunnel's server, with --url https://HOST:PORT.";
-    throw new SpokewiseError("TUNNEL_URL_REQUIRED", message);
+    throw new SpokewiseError("SETTING_MISSING", message);
   }
   return {
     url: asked.url === undefined ? infoOf(info).url : readTunnelUrl(asked.url, "--url"),

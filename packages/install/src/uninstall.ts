@@ -80,7 +80,7 @@ async function refuseToStrand(session: Session): Promise<void> {
   if (clusters.length === 0) return;
   const names = sample(clusters.map(({ metadata }) => metadata.name));
   const message = `The hub still has ${count(clusters.length, "cluster")}: ${names}. Nothing was changed. Run \`spokewise detach NAME\` for each.`;
-  throw new SpokewiseError("CLUSTERS_REMAIN", message);
+  throw new SpokewiseError("DATA_REMAINS", message);
 }
 
 function refuseToDestroy(side: string, data: readonly KubeObject[]): never {

@@ -50,7 +50,7 @@ afterAll(async () => {
 });
 
 async function joinOptions(clusterName) {
-  const { result } = await perform(hub, planToken, { allowLoopback: true, ttlMs: 600_000 });
+  const { result } = await perform(hub, planToken, { allowLoopback: true, lifetimeMs: 600_000 });
   return {
     hub: result.server,
     token: result.token,
@@ -199,7 +199,7 @@ test("a joined cluster keeps its name, and no other takes it", async () => {
 });
 
 test("uninstall neither strands a spoke nor destroys its workloads", async () => {
-  await refuses(perform(hub, planUninstall, { side: "hub", data: "purge" }), "CLUSTERS_REMAIN", /edge/);
+  await refuses(perform(hub, planUninstall, { side: "hub", data: "purge" }), "DATA_REMAINS", /edge/);
   await refuses(perform(spoke, planUninstall, { side: "agent" }), "DATA_REMAINS", /AppliedManifestWork/);
 });
 

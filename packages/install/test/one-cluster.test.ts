@@ -23,7 +23,7 @@ import { AGENT, HUB } from "../src/manifests/names.js";
 import { command, perform, refuses } from "./operator.js";
 
 const { dir, write } = scratchFolder();
-const INIT = { image: "fleet:1", allowLoopback: true, ttlMs: 600_000 };
+const INIT = { image: "fleet:1", allowLoopback: true, lifetimeMs: 600_000 };
 const STOCK = { name: "placements.cluster.open-cluster-management.io" };
 let cluster, stockCrd, joining;
 
@@ -53,13 +53,13 @@ async function publishClusterInfo(server) {
 }
 
 test.each([
-  { plan: planInit, options: { ...INIT, image: undefined }, code: "IMAGE_REQUIRED" },
-  { plan: planInit, options: { ...INIT, allowLoopback: false }, code: "HUB_ADDRESS_LOOPBACK" },
-  { plan: planInit, options: { ...INIT, ttlMs: 1000 }, code: "TTL_TOO_SHORT" },
+  { plan: planInit, options: { ...INIT, image: undefined }, code: "SETTING_MISSING" },
+  { plan: planInit, options: { ...INIT, allowLoopback: false }, code: "ADDRESS_LOOPBACK" },
+  { plan: planInit, options: { ...INIT, lifetimeMs: 1000 }, code: "SETTING_INVALID" },
   { plan: planToken, options: INIT, code: "HUB_NOT_INSTALLED" },
   { plan: planAccept, options: { name: "edge" }, code: "HUB_NOT_INSTALLED" },
   { plan: planDetach, options: { name: "edge" }, code: "HUB_NOT_INSTALLED" },
-  { plan: planJoin, options: { image: "fleet:1" }, code: "FLAG_MISSING" },
+  { plan: planJoin, options: { image: "fleet:1" }, code: "SETTING_MISSING" },
 ])("$plan.name fails with $code before it changes anything", async ({ plan, options, code }) => {
   await refuses(perform(cluster, plan, options), code);
   expect(await cluster.client.find(Namespace, { name: HUB.namespace })).toBeUndefined();
@@ -94,12 +94,12 @@ test("a pin is enough once the hub publishes its CA", async () => {
 
 test.each([
   { change: { caPins: [`sha256:${"0".repeat(64)}`] }, code: "CA_PIN_MISMATCH" },
-  { change: { caPins: [] }, code: "HUB_UNTRUSTED" },
-  { change: { token: "abcdef" }, code: "TOKEN_MALFORMED" },
+  { change: { caPins: [] }, code: "SERVER_UNTRUSTED" },
+  { change: { token: "abcdef" }, code: "TOKEN_INVALID" },
   { change: { token: "abcdef.0123456789abcdef" }, code: "TOKEN_REFUSED" },
-  { change: { clusterName: "work" }, code: "CLUSTER_NAME_INVALID" },
-  { change: { clusterName: "NAME" }, code: "CLUSTER_NAME_INVALID" },
-  { change: { allowLoopback: false }, code: "HUB_ADDRESS_LOOPBACK" },
+  { change: { clusterName: "work" }, code: "NAME_INVALID" },
+  { change: { clusterName: "NAME" }, code: "NAME_INVALID" },
+  { change: { allowLoopback: false }, code: "ADDRESS_LOOPBACK" },
 ])("join with $change fails with $code before it changes anything", async ({ change, code }) => {
   await refuses(perform(cluster, planJoin, { ...joining, ...change }), code);
   expect(await cluster.client.find(Namespace, { name: AGENT.namespace })).toBeUndefined();

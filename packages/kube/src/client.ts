@@ -76,7 +76,7 @@ export class KubeClient {
   readonly #clock: Clock;
   readonly #watchSeconds: number;
   readonly #writes = new Subject<KubeObject>();
-  /** Each object as the server stored it after a write through this client. Informers use it to never lag behind us. */
+  /** @internal Each object as the server stored it after a write through this client. Informers use it to never lag behind us. */
   readonly writes$: Observable<KubeObject> = this.#writes.asObservable();
 
   constructor(
@@ -120,7 +120,7 @@ export class KubeClient {
     return items;
   }
 
-  /** One consistent list, a page at a time. */
+  /** @internal One consistent list, a page at a time. */
   async *pages<T extends KubeObject>(kind: Kind<T>, options: Selection & RequestOptions = {}): AsyncGenerator<Page<T>> {
     let next: string | undefined;
     do {
@@ -139,7 +139,7 @@ export class KubeClient {
     } while (next);
   }
 
-  /** One watch request. An informer keeps watching, which is nearly always what you want. */
+  /** @internal One watch request. An informer keeps watching, which is nearly always what you want. */
   watch<T extends KubeObject>(kind: Kind<T>, options: WatchOptions): Observable<WatchEvent<T>> {
     return watch(this.#transport, kind, options);
   }

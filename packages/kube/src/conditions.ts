@@ -17,9 +17,11 @@ export function conditionsOf(holder: Conditioned | undefined): readonly Conditio
   return status?.conditions ?? conditions ?? [];
 }
 
+/** The condition of this type, in an object or in its status. */
 export const findCondition = (holder: Conditioned | undefined, type: string): Condition | undefined =>
   conditionsOf(holder).find((condition) => condition.type === type);
 
+/** Whether the condition of this type is there, and True. */
 export const isConditionTrue = (holder: Conditioned | undefined, type: string): boolean =>
   findCondition(holder, type)?.status === "True";
 

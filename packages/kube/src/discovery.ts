@@ -16,6 +16,7 @@ export class Discovery {
   readonly #known = new Map<string, Kind[]>();
   readonly #loading = new Map<string, Promise<Kind[]>>();
 
+  /** @internal */
   constructor(private readonly transport: Transport) {}
 
   /** The kind that a manifest names, or undefined if the server does not serve it. */

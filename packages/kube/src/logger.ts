@@ -1,7 +1,8 @@
-import { pino, type DestinationStream, type Logger } from "pino";
+import { pino, type DestinationStream, type Logger as PinoLogger } from "pino";
 import { codeOf, messageOf } from "@spokewise/api";
 
-export type { Logger };
+/** A pino logger. Log errors in the field `err`. */
+export type Logger = PinoLogger;
 
 export type LogLevel = "debug" | "info" | "warn" | "error" | "silent";
 

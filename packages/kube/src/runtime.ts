@@ -11,6 +11,7 @@ export interface Runtime extends InformerContext {
   informers: Informers;
 }
 
+/** How a runtime logs, names itself and paces its requests. */
 export interface RuntimeOptions {
   logger?: Logger;
   clock?: Clock;
@@ -34,6 +35,7 @@ export function createRuntime(config: ConnectionConfig, options: RuntimeOptions 
   return { ...context, informers: new Informers(context) };
 }
 
+/** Stops a runtime's informers, and closes its connections. */
 export function closeRuntime({ informers, client }: Runtime): void {
   informers.stop();
   client.close();

@@ -3,6 +3,7 @@ import { findCondition, ignoreNotFound, type KubeClient } from "@spokewise/kube"
 import { addonState, type AddonState } from "./addon-state.js";
 import { eventually, type EventuallyOptions } from "./eventually.js";
 
+/** A condition to wait for. Without a `reason`, any will do. */
 export type ExpectedCondition = Pick<Condition, "type" | "status"> & Partial<Pick<Condition, "reason">>;
 
 /** One addon on one cluster of a test fleet. */

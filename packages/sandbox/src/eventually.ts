@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
+/** How long to wait. */
 export interface EventuallyOptions {
   /** 30 s by default. */
   timeoutMs?: number;

@@ -19,6 +19,7 @@ import type { ConnectedCluster } from "./connected-cluster.js";
 import { enabledAddon, type EnabledAddon } from "./enabled-addon.js";
 import type { Spoke } from "./fleet.js";
 
+/** One cluster of a test fleet, with an administrator's access to it. */
 export interface TestCluster {
   readonly name: string;
   /** An administrator's client. */
@@ -29,12 +30,14 @@ export interface TestCluster {
   kubeconfigFor(user: string, groups?: readonly string[]): Promise<string>;
 }
 
+/** A spoke of a test fleet, whose simulated node can be made to fail. */
 export interface TestSpoke extends TestCluster {
   /** Pods with this image, running ones too, go into ImagePullBackOff; those that run to completion fail. */
   failImage(image: string): Promise<void>;
   restoreImage(image: string): Promise<void>;
 }
 
+/** Where a test fleet enables an addon, and with which values and configs. */
 export interface EnableOptions<Values = Record<string, unknown>> {
   /** The first spoke by default. */
   cluster?: string;
@@ -61,6 +64,7 @@ export interface TestFleet {
   stop(): Promise<void>;
 }
 
+/** The size of a test fleet. */
 export interface TestFleetOptions {
   /** The spokes' names, or how many to start, which are then `spoke-1` and so on. One by default. */
   spokes?: number | readonly string[];

@@ -20,7 +20,7 @@ export const resetHandler =
     }
     const assignment = await client.find(EnvironmentAssignment, { namespace, name }, { signal });
     if (assignment?.spec.uid !== uid || isDeleting(assignment))
-      throw new SpokewiseError("ENVIRONMENT_GONE", `Environment "${name}" is no longer on this cluster.`, {
+      throw new SpokewiseError("NOT_FOUND", `Environment "${name}" is no longer on this cluster.`, {
         terminal: true,
       });
 

@@ -128,7 +128,7 @@ export function namespaceDriver(informers: Informers): EnvironmentDriver {
     const live = await client.find(Namespace, { name: namespace }, { signal });
     if (live && !belongsTo(environment, live)) {
       const message = `Namespace "${namespace}" is not this environment's. Delete the environment and create it again.`;
-      throw new SpokewiseError("NAMESPACE_TAKEN", message);
+      throw new SpokewiseError("OBJECT_TAKEN", message);
     }
     if (live && isDeleting(live)) await destroy(environment, context);
     if (!live || isDeleting(live)) await client.create(Namespace, namespaceFor(environment), { signal });

@@ -12,7 +12,7 @@ export function parseServices(entries: readonly string[]): Services {
   const services = new Map<string, { host: string; port: number }>();
   for (const entry of entries) {
     const invalid = (problem: string): SpokewiseError =>
-      new SpokewiseError("TUNNEL_SERVICE_INVALID", `The service ${JSON.stringify(entry)} ${problem}`, {
+      new SpokewiseError("SETTING_INVALID", `The service ${JSON.stringify(entry)} ${problem}`, {
         terminal: true,
       });
     const [, name, bracketed, host = bracketed, digits] = ENTRY.exec(entry) ?? [];

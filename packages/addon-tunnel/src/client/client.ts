@@ -6,6 +6,7 @@ import { servicePath, STREAM_PROTOCOL } from "../protocol.js";
 import { upgrade } from "../upgrade.js";
 import { execIn, type ExecOptions, type ExecSession } from "./exec.js";
 
+/** How a `TunnelClient` reaches the tunnel's server. */
 export interface TunnelClientOptions {
   /** Another way to the server than the published address, such as its Service inside the hub. */
   url?: string;

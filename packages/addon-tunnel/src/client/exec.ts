@@ -6,6 +6,7 @@ import type { KubeClient } from "@spokewise/kube/public";
 import { ignore } from "../pipes.js";
 import { HANDSHAKE_MS, refusalIn, unreachable } from "../upgrade.js";
 
+/** The command that `TunnelClient.exec` runs, and the pod to run it in. */
 export interface ExecOptions {
   namespace: string;
   pod: string;

@@ -47,7 +47,7 @@ export function certificateController(hub: Runtime, use: (settings: SecureContex
       lifetimeSeconds: SERVING_SECONDS,
     }).catch((cause: unknown) => {
       const message = `${SECRET} cannot sign: ${messageOf(cause)} Delete it to get a new CA.`;
-      throw new SpokewiseError("TUNNEL_AUTHORITY_INVALID", message, { cause });
+      throw new SpokewiseError("AUTHORITY_INVALID", message, { cause });
     });
     const { validTo } = new X509Certificate(authority.certPem);
     if (Date.parse(validTo) - clock.now() < WARNING_MS)

@@ -54,7 +54,7 @@ async function ensureNamespace({ spoke, cached }: Site, cluster: VirtualCluster)
     const message =
       `The spoke has a namespace ${name} that was not made for this virtual cluster, and it is left as it is. ` +
       `Delete it, or hand it over with: kubectl annotate namespace ${name} --overwrite ${UID_ANNOTATION}=${uid}`;
-    throw new SpokewiseError("NAMESPACE_TAKEN", message);
+    throw new SpokewiseError("OBJECT_TAKEN", message);
   }
   const { [VERSION_ANNOTATION]: delivered, [STARTED_ANNOTATION]: earlier } = found?.metadata.annotations ?? {};
   const version = cluster.spec.version ?? delivered ?? (await spokeVersion(spoke));

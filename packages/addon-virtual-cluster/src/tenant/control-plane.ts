@@ -40,7 +40,7 @@ export const storeSize = ({ spec }: VirtualCluster): string => String(spec.stora
 export const ensureApiService = (config: TenantConfig): Promise<Service> =>
   ensure(config, Service, serverName(config.cluster), {
     spec: {
-      type: config.cluster.spec.expose ?? "ClusterIP",
+      type: config.cluster.spec.serviceType ?? "ClusterIP",
       selector: selectorOf(config.cluster, "server"),
       ports: [{ name: "https", port: 443, targetPort: API_PORT }],
     },

@@ -14,6 +14,7 @@ import {
   workloadOf,
 } from "./pods.js";
 
+/** How a virtual kubelet reaches its tenant's API server, and what it runs from. */
 export interface SharedAgentOptions {
   /** Where the tenant's API server listens on port 443. */
   serverIP: string;

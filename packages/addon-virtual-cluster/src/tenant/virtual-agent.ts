@@ -4,6 +4,7 @@ import { httpsUrl, safeName } from "../names.js";
 import { attemptAll, ensure, type ResourceEnsurer, type TenantConfig } from "./ensurer.js";
 import { k3sContainer, workloadOf } from "./pods.js";
 
+/** How k3s workers join their tenant's server. */
 export interface VirtualAgentOptions {
   /** Where the k3s server listens on port 443. */
   serverIP: string;

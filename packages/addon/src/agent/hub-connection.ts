@@ -4,6 +4,7 @@ import { SpokewiseError } from "@spokewise/api";
 import { closeRuntime, createRuntime, readTextFile, type Runtime, type RuntimeOptions } from "@spokewise/kube";
 import { followKubeconfig } from "./mounted-kubeconfig.js";
 
+/** Where `connectToHub` finds the addon's credentials. */
 export interface HubConnectionOptions extends RuntimeOptions {
   /** The file `kubeconfig` of the mounted Secret. By default `HUB_KUBECONFIG`, or `/managed/hub-kubeconfig/kubeconfig`. */
   kubeconfig?: string;

@@ -15,6 +15,7 @@ import { SignalSender, type SentSignal, type SignalOptions } from "../signals/se
 import { AddonSet } from "./addon-set.js";
 import { MANAGER_USER_AGENT, prepareManager, type ManagerSettings } from "./run-manager.js";
 
+/** Which hub a manager serves, and how. */
 export interface AddonManagerOptions extends KubeconfigOptions, ManagerSettings {
   /** A pino logger. By default, JSON lines go to stderr. */
   logger?: Logger;
@@ -54,7 +55,7 @@ export class BaseAddonManager {
   trigger(cluster: string, addon: string): void {
     if (!this.#addons.get(addon)) {
       const known = [...this.getAddonAgents().keys()].join(", ") || "none";
-      throw new SpokewiseError("UNKNOWN_ADDON", `This manager has no addon named "${addon}". It has: ${known}.`);
+      throw new SpokewiseError("NOT_FOUND", `This manager has no addon named "${addon}". It has: ${known}.`);
     }
     this.#addons.trigger(cluster, addon);
   }
@@ -87,6 +88,7 @@ export class BaseAddonManager {
     await this.#run?.ended;
   }
 
+  /** @internal */
   protected async startOn(open: () => Runtime, caches: "own" | "shared"): Promise<void> {
     this.#assertStopped("Stop it before starting it again.");
     const runtime = open();

@@ -9,7 +9,7 @@ import { signalsProblem } from "../signals/declaration.js";
 
 const HEALTH_TYPES = ["None", "Lease", "Work", "DeploymentAvailability", "WorkloadAvailability"];
 
-const invalid = (message: string): SpokewiseError => new SpokewiseError("INVALID_ADDON", message, { terminal: true });
+const invalid = (message: string): SpokewiseError => new SpokewiseError("ADDON_INVALID", message, { terminal: true });
 
 function problemOf({
   manifests,
@@ -74,7 +74,7 @@ export class AddonSet {
     assertAddon(addon);
     if (this.#addons.has(addon.name)) {
       const message = `There is already an addon named "${addon.name}". Give each addon a name of its own.`;
-      throw new SpokewiseError("DUPLICATE_ADDON", message, { terminal: true });
+      throw new SpokewiseError("NAME_TAKEN", message, { terminal: true });
     }
     this.set(addon);
   }

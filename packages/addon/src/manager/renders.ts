@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import { Subject, type Observable } from "rxjs";
 import { codeOf, isRecord, messageOf, SpokewiseError } from "@spokewise/api";
 import { abortable, backoffMs, type Runtime } from "@spokewise/kube";
-import { INVALID_MANIFEST } from "../manifests/validate.js";
+import { MANIFEST_INVALID } from "../manifests/validate.js";
 import { renderAddon } from "../render-addon.js";
 import { planDelivery, type Delivery } from "../works/delivery.js";
 import { inputOf, sameRequest, type RenderRequest } from "./render-request.js";
@@ -100,7 +100,7 @@ export class Renders {
       if (this.#entries.get(key) !== entry) return;
       const error: unknown = signal.aborted ? signal.reason : thrown;
       const terminal = isRecord(error) && error.terminal === true;
-      const ours = [INVALID_MANIFEST, RENDER_TIMEOUT].includes(codeOf(error) ?? "");
+      const ours = [MANIFEST_INVALID, RENDER_TIMEOUT].includes(codeOf(error) ?? "");
       const message = ours ? messageOf(error) : redact(messageOf(error));
       const retryAt = terminal ? Infinity : clock.now() + backoffMs(RETRY, ++entry.failures);
       entry.result = { state: "failed", message, retryAt };

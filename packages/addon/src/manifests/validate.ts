@@ -13,10 +13,10 @@ import {
 import { formatPath, toPlainJson, type Reject } from "./plain-json.js";
 import { useWireNames } from "./wire-names.js";
 
-export const INVALID_MANIFEST = "INVALID_MANIFEST";
+export const MANIFEST_INVALID = "MANIFEST_INVALID";
 
 export const invalidManifest = (message: string): SpokewiseError =>
-  new SpokewiseError(INVALID_MANIFEST, message, { terminal: true });
+  new SpokewiseError(MANIFEST_INVALID, message, { terminal: true });
 
 const LABEL_RULE = "up to 63 letters, digits, dashes, dots and underscores, with a letter or digit at each end";
 

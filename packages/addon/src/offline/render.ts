@@ -16,6 +16,7 @@ export type SomeValues<Values> = Values extends readonly unknown[]
     ? { [Key in keyof Values]?: SomeValues<Values[Key]> }
     : Values;
 
+/** The cluster, configs and values for which `render` renders. */
 export interface RenderOptions<Values = Record<string, unknown>> extends OfflineInputs {
   /** They win over every other source, and are checked against the schema. */
   values?: SomeValues<Values>;
@@ -30,6 +31,7 @@ export interface RenderedObjects {
   get<T extends KubeObject>(kind: Kind<T>, name?: string): T;
 }
 
+/** What one cluster would get, and in hosted mode what its hosting cluster would. */
 export interface RenderResult extends RenderedObjects {
   /** The install namespace. */
   namespace: string;

@@ -17,6 +17,7 @@ export type HubPermission = ({ rules: readonly PermissionRule[] } | { role: stri
   clusterWide?: boolean;
 };
 
+/** Credentials with which an addon's agent calls the hub's API server, and what they allow. */
 export interface KubeClientRegistration {
   permissions?: readonly HubPermission[];
   /**

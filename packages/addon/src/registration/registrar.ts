@@ -49,7 +49,7 @@ function declarationFor({ agent, configs, ...input }: RenderRequest): AddonRegis
   const context = clusterContext(agent, { ...input, configs: configs.map(({ object }) => object) });
   const declared = agent.registration({ ...context, namespace: installNamespace(agent, context) }) ?? {};
   const problem = "then" in declared ? "it must not be async" : registrationProblem(declared);
-  if (problem) throw new SpokewiseError("INVALID_ADDON", `${problem}.`);
+  if (problem) throw new SpokewiseError("ADDON_INVALID", `${problem}.`);
   return declared;
 }
 

@@ -12,6 +12,7 @@ import { keyOfInput, manifestsOf, renderOnce, type Outcome } from "./render-cach
 import { lazy, type Renderer } from "./renderer.js";
 import { invalidSource, readSource, type Source } from "./source.js";
 
+/** How `helmChart` calls Helm. */
 export interface HelmChartOptions {
   /** `.Release.Name`; the addon's name by default. */
   releaseName?: string;

@@ -15,9 +15,10 @@ import { ObjectEditor, statusOf, waitForObject, type Runtime } from "@spokewise/
 import { deadlineOf, decode, deliveryOf, encode, signalsOf } from "../agent/signals/queue.js";
 import { enqueue } from "./enqueue.js";
 
+/** How a signal is sent. */
 export interface SignalOptions {
   /** How long the signal waits for its handler, and its result for the sender. An hour by default, a week at most. */
-  ttlSeconds?: number;
+  lifetimeSeconds?: number;
 }
 
 /** A signal that the hub has stored. */
@@ -34,8 +35,8 @@ export interface SignalTarget {
   port: string;
 }
 
-const TTL_SECONDS = 3600;
-const MAX_TTL_SECONDS = 7 * 24 * 3600;
+const LIFETIME_SECONDS = 3600;
+const MAX_LIFETIME_SECONDS = 7 * 24 * 3600;
 /** How long a manager gets to make the queue of an addon that has only just been enabled. */
 const QUEUE_WAIT_MS = 10_000;
 
@@ -59,13 +60,13 @@ export class SignalSender {
   async send(
     target: SignalTarget,
     data: unknown,
-    { ttlSeconds = TTL_SECONDS }: SignalOptions = {},
+    { lifetimeSeconds = LIFETIME_SECONDS }: SignalOptions = {},
   ): Promise<SentSignal> {
     const { cluster, addon, port } = target;
     if (!isDnsLabel(cluster ?? "") || !isDnsSubdomain(addon ?? "") || typeof port !== "string")
       throw invalid("give the names of a cluster, an addon and a port, in that order.");
-    if (!(ttlSeconds > 0 && ttlSeconds <= MAX_TTL_SECONDS))
-      throw invalid("its TTL must be above 0, and at most a week.");
+    if (!(lifetimeSeconds > 0 && lifetimeSeconds <= MAX_LIFETIME_SECONDS))
+      throw invalid("its lifetime must be above 0, and at most a week.");
     const { clock } = this.hub;
     const ref = { namespace: cluster, name: addon };
     const content = { id: randomUUID(), port, data: encode(data, "The signal's data", SIGNAL_DATA_BYTES) };
@@ -74,7 +75,7 @@ export class SignalSender {
     line.sends++;
     try {
       await line.opened;
-      const queued = { ...content, expiresAt: new Date(clock.now() + ttlSeconds * 1000).toISOString() };
+      const queued = { ...content, expiresAt: new Date(clock.now() + lifetimeSeconds * 1000).toISOString() };
       await line.editor.edit((queue) => {
         if (!queue) throw undeliverable(ref, "it has just been disabled there.");
         return { next: enqueue(queue, queued, clock.now()), result: undefined };

@@ -9,6 +9,7 @@ export type ValueFunction = (context: ValuesContext) => object | undefined | Pro
 
 export type ValueSource = ValueFunction | Record<string, unknown>;
 
+/** What an addon's values look like, and where they come from. */
 export interface ValuesDeclaration<Schema extends object = object> {
   /** A JSON Schema for an object, written out or built with TypeBox. It gives the values' type and their defaults. */
   schema?: Schema;

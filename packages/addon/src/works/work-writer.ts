@@ -81,10 +81,7 @@ export class WorkWriter {
     const existing = await this.runtime.client.get(ManifestWork, wanted.metadata, { signal });
     const owner = existing.metadata.labels?.[ADDON_NAME_LABEL];
     if (!owner || owner === wanted.metadata.labels?.[ADDON_NAME_LABEL]) return this.#update(existing, wanted, signal);
-    throw new SpokewiseError(
-      "WORK_NAME_TAKEN",
-      `${describe(wanted)} belongs to addon "${owner}". Rename one of the two.`,
-    );
+    throw new SpokewiseError("NAME_TAKEN", `${describe(wanted)} belongs to addon "${owner}". Rename one of the two.`);
   }
 
   // A JSON patch, because a merge patch drops the nulls in manifests. It needs no resourceVersion, as the spec is ours

@@ -19,7 +19,7 @@ const NAMESPACE_GRACE_MS = 10_000;
 
 const taken = (ref: ObjectRef): SpokewiseError =>
   new SpokewiseError(
-    "SECRET_TAKEN",
+    "OBJECT_TAKEN",
     `Secret "${keyOf(ref)}" exists and was not made by this cluster's agent, so it is left as it is. Delete it, or install the addon in another namespace.`,
   );
 

@@ -147,7 +147,7 @@ test.each([
   { rule: "an unknown source", object: addon("example.com/v1beta1"), to: ALPHA },
   { rule: "an unknown target", object: addon(BETA), to: "v1alpha1" },
 ])("$rule is refused", ({ object, to }) => {
-  expect(() => convertAddon(object, to)).toThrow(expect.objectContaining({ code: "UNSUPPORTED_CONVERSION" }));
+  expect(() => convertAddon(object, to)).toThrow(expect.objectContaining({ code: "CONVERSION_UNSUPPORTED" }));
 });
 
 const WORDS = ["a", "b", "", NO_DEFAULT_CONFIG, DEFAULT_ADDON_NAMESPACE, KUBE_CLIENT_SIGNER, "example.com/s", "None"];

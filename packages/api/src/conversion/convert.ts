@@ -61,7 +61,7 @@ export function convertAddon<T extends KubeObject = Manifest>(object: KubeObject
   const differences = DIFFERENCES.get(object.kind);
   if (!from || !to || !differences) {
     throw new SpokewiseError(
-      "UNSUPPORTED_CONVERSION",
+      "CONVERSION_UNSUPPORTED",
       `Cannot convert ${describe(object)} from ${object.apiVersion} to ${toApiVersion}. Only ` +
         `${[...DIFFERENCES.keys()].join(" and ")} convert, between ${VERSIONS.join(" and ")} of ${ADDON_GROUP}.`,
       { terminal: true },

@@ -9,6 +9,7 @@ import type { Field, Item, Resource } from "./derive.js";
 const V1BETA1 = `${ADDON_GROUP}/v1beta1`;
 const V1ALPHA1 = `${ADDON_GROUP}/v1alpha1`;
 
+/** An addon on one cluster. It has the addon's name, and is in the cluster's namespace on the hub. */
 export type ManagedClusterAddOn = Resource<typeof managedClusterAddOn>;
 export const ManagedClusterAddOn: Kind<ManagedClusterAddOn> = defineKind({
   apiVersion: V1BETA1,
@@ -34,6 +35,7 @@ export type ConfigSpecHash = Field<ConfigReference, "desiredConfig">;
 export type Registration = Item<ManagedClusterAddOnStatus, "registrations">;
 export type RegistrationSubject = Field<Field<Registration, "customSigner">, "subject">;
 
+/** An addon as the hub knows it: its default configs, and where and how it is rolled out. */
 export type ClusterManagementAddOn = Resource<typeof clusterManagementAddOn>;
 export const ClusterManagementAddOn: Kind<ClusterManagementAddOn> = defineKind({
   apiVersion: V1BETA1,
@@ -57,6 +59,7 @@ export type RolloutStrategy = Field<PlacementStrategy, "rolloutStrategy">;
 export type ClusterManagementAddOnStatus = Field<ClusterManagementAddOn, "status">;
 export type InstallProgression = Item<ClusterManagementAddOnStatus, "installProgressions">;
 
+/** Settings for an addon's agents, such as variables, node placement, mirrors and a proxy. */
 export type AddOnDeploymentConfig = Resource<typeof addOnDeploymentConfig>;
 export const AddOnDeploymentConfig: Kind<AddOnDeploymentConfig> = defineKind({
   apiVersion: V1BETA1,
@@ -78,6 +81,7 @@ export type ImageMirror = Item<AddOnDeploymentConfigSpec, "registries">;
 export type ProxyConfig = Field<AddOnDeploymentConfigSpec, "proxyConfig">;
 export type ContainerResources = Item<AddOnDeploymentConfigSpec, "resourceRequirements">;
 
+/** An addon without code: manifests that the hub itself renders for each cluster. */
 export type AddOnTemplate = Resource<typeof addOnTemplate>;
 export const AddOnTemplate: Kind<AddOnTemplate> = defineKind({
   apiVersion: V1ALPHA1,

@@ -4,6 +4,7 @@ import type { managedClusterSet, managedClusterSetBinding } from "../schemas/clu
 import type { clusterClaim, managedCluster } from "../schemas/managed-cluster.js";
 import type { Field, Item, Resource } from "./derive.js";
 
+/** A spoke, as the hub knows it. */
 export type ManagedCluster = Resource<typeof managedCluster>;
 export const ManagedCluster: Kind<ManagedCluster> = defineKind({
   apiVersion: `${CLUSTER_GROUP}/v1`,
@@ -19,6 +20,7 @@ export type ManagedClusterStatus = Field<ManagedCluster, "status">;
 export type ManagedClusterClaim = Item<ManagedClusterStatus, "clusterClaims">;
 export type ManagedNamespace = Item<ManagedClusterStatus, "managedNamespaces">;
 
+/** A fact that a spoke states about itself. Its agent copies it to the ManagedCluster's status. */
 export type ClusterClaim = Resource<typeof clusterClaim>;
 export const ClusterClaim: Kind<ClusterClaim> = defineKind({
   apiVersion: `${CLUSTER_GROUP}/v1alpha1`,
@@ -27,6 +29,7 @@ export const ClusterClaim: Kind<ClusterClaim> = defineKind({
   namespaced: false,
 });
 
+/** A group of clusters. */
 export type ManagedClusterSet = Resource<typeof managedClusterSet, "spec">;
 export const ManagedClusterSet: Kind<ManagedClusterSet> = defineKind({
   apiVersion: `${CLUSTER_GROUP}/v1beta2`,
@@ -35,6 +38,7 @@ export const ManagedClusterSet: Kind<ManagedClusterSet> = defineKind({
   namespaced: false,
 });
 
+/** Lets the Placements of its namespace choose from a cluster set. */
 export type ManagedClusterSetBinding = Resource<typeof managedClusterSetBinding>;
 export const ManagedClusterSetBinding: Kind<ManagedClusterSetBinding> = defineKind({
   apiVersion: `${CLUSTER_GROUP}/v1beta2`,

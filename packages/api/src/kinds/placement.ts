@@ -3,6 +3,7 @@ import { CLUSTER_GROUP } from "../names/cluster.js";
 import type { addOnPlacementScore, placement, placementDecision } from "../schemas/placement.js";
 import type { Field, Item, Resource } from "./derive.js";
 
+/** Rules that select clusters. */
 export type Placement = Resource<typeof placement>;
 export const Placement: Kind<Placement> = defineKind({
   apiVersion: `${CLUSTER_GROUP}/v1beta1`,
@@ -21,6 +22,7 @@ export type SpreadConstraint = Item<Field<PlacementSpec, "spreadPolicy">, "sprea
 export type GroupStrategy = Field<Field<PlacementSpec, "decisionStrategy">, "groupStrategy">;
 export type PlacementStatus = Field<Placement, "status">;
 
+/** One page of the clusters that a Placement has selected. */
 export type PlacementDecision = Resource<typeof placementDecision>;
 export const PlacementDecision: Kind<PlacementDecision> = defineKind({
   apiVersion: `${CLUSTER_GROUP}/v1beta1`,
@@ -31,6 +33,7 @@ export const PlacementDecision: Kind<PlacementDecision> = defineKind({
 
 export type ClusterDecision = Item<Field<PlacementDecision, "status">, "decisions">;
 
+/** Scores of one cluster, by which a Placement can rank it. */
 export type AddOnPlacementScore = Resource<typeof addOnPlacementScore>;
 export const AddOnPlacementScore: Kind<AddOnPlacementScore> = defineKind({
   apiVersion: `${CLUSTER_GROUP}/v1alpha1`,

@@ -24,7 +24,7 @@ export const readConfigs = (file: string, addon: AgentAddon): Manifest[] =>
 export function readCluster(file: string): ManagedCluster {
   const [cluster, ...others] = readObjects(file, "cluster file", (object) => {
     if (object.kind === ManagedCluster.kind) return clusterOf(object);
-    throw invalidInput(`This is a ${object.kind}, not a ManagedCluster. Give configs with --config-file.`);
+    throw invalidInput(`This is a ${object.kind}, not a ManagedCluster. Give configs with -f.`);
   });
   if (cluster && others.length === 0) return cluster;
   throw invalidInput(`${file} holds ${others.length + 1} clusters. Give a file with one.`);

@@ -18,7 +18,7 @@ export interface RenderFlags {
   kubeVersion?: string;
   clusterFile?: string;
   set?: Pair[];
-  configFile?: string[];
+  filename?: string[];
   hostingCluster?: string;
   output: "yaml" | "json";
   showSecrets?: boolean;
@@ -56,7 +56,7 @@ export async function runRender(file: string, flags: RenderFlags): Promise<void>
   const sources: string[] = [];
   const addon = choose(file, await loadAddonFiles([file], (path) => sources.push(path)), flags.addon);
   const cluster = clusterFrom(flags);
-  const configs = (flags.configFile ?? []).flatMap((each) => readConfigs(each, addon));
+  const configs = (flags.filename ?? []).flatMap((each) => readConfigs(each, addon));
   const options = { cluster, configs, hostingCluster: flags.hostingCluster };
   const rendered = await render(withSettings(addon, flags.set ?? [], warn), options).catch((cause: unknown) => {
     const reason = redact(explain(cause, sources), flags.showSecrets ? [] : configs);

@@ -24,7 +24,7 @@ export function hubCommand(): Command {
         description: "outside the cluster: where the API server calls the conversion webhook",
       },
       "conversion-listen": { type: "address", description: "with either of those, listen here instead of on :9443" },
-      "conversion-cert-lifetime": {
+      "conversion-certificate-lifetime": {
         type: "duration",
         description: "how long the webhook's certificate and CA last, instead of a year",
       },
@@ -40,7 +40,7 @@ export function hubCommand(): Command {
           service: values["conversion-service"],
           url: values["conversion-url"],
           listen: values["conversion-listen"],
-          lifetimeMs: values["conversion-cert-lifetime"],
+          lifetimeMs: values["conversion-certificate-lifetime"],
         },
         leaderElection: values["leader-election"],
       });

@@ -7,12 +7,12 @@ export const withCallerOptions = (command: Command): Command =>
     .argument("<cluster>", "the cluster's name on the hub")
     .option("--kubeconfig <file>", "kubeconfig of the hub; otherwise found as kubectl would")
     .option("--context <name>", "kubeconfig context to use")
-    .option("--url <url>", "reach the tunnel's server here, and not at its published address");
+    .option("--tunnel-url <url>", "reach the tunnel's server here, and not at its published address");
 
 export function kubeconfigCommand(): Command {
   return withCallerOptions(new Command("kubeconfig"))
     .description("Print a kubeconfig that reaches a cluster through the tunnel, with your credentials for the hub")
-    .option("-o, --output <file>", "write it to a new file that only you can read")
+    .option("--output-file <file>", "write it to a new file that only you can read")
     .action(async (cluster: string, flags: KubeconfigFlags) =>
       (await import("../tunnel/reach.js")).printKubeconfig(cluster, flags),
     );

@@ -6,7 +6,11 @@ import { NODE_SETTINGS } from "../node-join/settings.js";
 import { withSettings } from "../service-command.js";
 import { printable, shellWord } from "../terminal.js";
 
-type TokenFlags = Omit<NodeTokenOptions, "ttlMs" | "podCidrs"> & { ttl: number; podCidr?: string[]; revoke?: boolean };
+type TokenFlags = Omit<NodeTokenOptions, "lifetimeMs" | "podCidrs"> & {
+  lifetime: number;
+  podCidr?: string[];
+  revoke?: boolean;
+};
 
 /** The token goes in a variable, since other users can read a process's arguments. */
 function printJoinCommand({ server, token, expiresAt, caPins, ca }: NodeInvitation): void {
@@ -25,7 +29,7 @@ function tokenCommand(): Command {
     .option("--server <url>", "address at which nodes reach the API server; by default the kubeconfig's")
     .option("--ca-file <file>", "the cluster's CA; by default the kubeconfig's")
     .option("--allow-loopback", "accept a loopback address, for a node on the API server's machine")
-    .addOption(durationOption("--ttl <duration>", "how long the token is valid", "1h"))
+    .addOption(durationOption("--lifetime <duration>", "how long the token is valid", "1h"))
     .option("--manual-approval", "leave each node's first certificate for `kubectl certificate approve`")
     .option("--cluster-dns <ip>", "pods' name server; by default as before, or the kube-dns Service", collect)
     .option("--cluster-domain <domain>", "Services' domain; by default as before, or cluster.local")
@@ -36,10 +40,10 @@ function tokenCommand(): Command {
   command.addOption(
     new Option("--revoke", "instead, end every node token; nodes that have joined go on working").conflicts(others),
   );
-  return withCommonOptions(command).action(async ({ revoke, ttl, podCidr, ...flags }: TokenFlags) => {
+  return withCommonOptions(command).action(async ({ revoke, lifetime, podCidr, ...flags }: TokenFlags) => {
     if (revoke) return carryOut(command, ({ planNodeRevocation }, session) => planNodeRevocation(session));
     const invitation = await carryOut(command, ({ planNodeToken }, session) =>
-      planNodeToken(session, { ...flags, ttlMs: ttl, podCidrs: podCidr }),
+      planNodeToken(session, { ...flags, lifetimeMs: lifetime, podCidrs: podCidr }),
     );
     if (invitation) printJoinCommand(invitation);
   });

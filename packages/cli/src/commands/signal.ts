@@ -4,12 +4,12 @@ import { withConnectionOptions, withHub, type ConnectionFlags } from "../hub-com
 
 interface SignalFlags extends ConnectionFlags {
   data?: string;
-  file?: string;
-  ttl: number;
+  dataFile?: string;
+  lifetime: number;
   wait?: boolean;
 }
 
-async function dataOf({ data, file }: SignalFlags): Promise<unknown> {
+async function dataOf({ data, dataFile: file }: SignalFlags): Promise<unknown> {
   const [{ SpokewiseError }, { readTextFile }] = await Promise.all([
     import("@spokewise/api"),
     import("@spokewise/kube"),
@@ -31,8 +31,8 @@ export function signalCommand(): Command {
     .argument("<addon>", "the addon's name")
     .argument("<port>", "one of the addon's `signals`")
     .option("--data <json>", "what the handler gets")
-    .addOption(new Option("-f, --file <file>", "read the JSON from a file").conflicts("data"))
-    .addOption(durationOption("--ttl <duration>", "drop the signal if it is not handled within this time", "1h"))
+    .addOption(new Option("--data-file <file>", "read the JSON from a file").conflicts("data"))
+    .addOption(durationOption("--lifetime <duration>", "drop the signal if it is not handled within this time", "1h"))
     .option("--wait", "print the handler's result in place of the ID, and exit with 1 if the signal fails or expires")
     .action(async (cluster: string, addon: string, port: string, flags: SignalFlags) => {
       const [data, { SignalSender }, { formatData }] = await Promise.all([
@@ -41,7 +41,9 @@ export function signalCommand(): Command {
         import("../fleet/display.js"),
       ]);
       await withHub(flags, async (hub) => {
-        const sent = await new SignalSender(hub).send({ cluster, addon, port }, data, { ttlSeconds: flags.ttl / 1000 });
+        const sent = await new SignalSender(hub).send({ cluster, addon, port }, data, {
+          lifetimeSeconds: flags.lifetime / 1000,
+        });
         if (!flags.wait) return console.log(sent.id);
         console.error(`Sent signal ${sent.id}. Waiting for its result until ${sent.expiresAt.toISOString()}.`);
         const result = await sent.result();

@@ -6,12 +6,12 @@ export function tokenCommand(): Command {
   const command = new Command("token").description("Print a join command with a new token");
   withInvitationOptions(command).addOption(
     new Option("--revoke", "instead, end every token issued so far; clusters that have joined go on working").conflicts(
-      ["hub", "caFile", "ttl"],
+      ["hub", "caFile", "lifetime"],
     ),
   );
   command.addOption(
     new Option(
-      "--output <form>",
+      "-o, --output <format>",
       "a join command, or a bootstrap kubeconfig for an agent that is installed another way",
     )
       .choices(["command", "kubeconfig"])

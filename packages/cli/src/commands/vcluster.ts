@@ -9,10 +9,10 @@ import { kubeletCommand, managerCommand, operatorCommand } from "../vcluster/ser
 
 interface CreateFlags
   extends
-    Pick<VirtualClusterSpec, "mode" | "expose" | "workers" | "hostNetwork" | "nodeSelector">,
+    Pick<VirtualClusterSpec, "mode" | "serviceType" | "workers" | "hostNetwork" | "nodeSelector">,
     NonNullable<VirtualClusterSpec["limits"]> {
-  spoke: string;
-  kubernetesVersion?: string;
+  cluster: string;
+  kubeVersion?: string;
   storageClass?: string;
   registry?: string;
   imagePullSecret?: string[];
@@ -29,10 +29,10 @@ const unlessEmpty = <T extends object>(object: T): T | undefined =>
   Object.values(object).some((value) => value !== undefined) ? object : undefined;
 
 function specOf(flags: CreateFlags): VirtualClusterSpec {
-  const { mode, expose, workers, hostNetwork, nodeSelector, cpu, memory, storage, pods, registry } = flags;
+  const { mode, serviceType, workers, hostNetwork, nodeSelector, cpu, memory, storage, pods, registry } = flags;
   return {
-    ...{ mode, expose, workers, hostNetwork, nodeSelector },
-    version: flags.kubernetesVersion?.replace(/^(?=\d)/, "v"),
+    ...{ mode, serviceType, workers, hostNetwork, nodeSelector },
+    version: flags.kubeVersion?.replace(/^(?=\d)/, "v"),
     limits: unlessEmpty({ cpu, memory, storage, pods }),
     storage: unlessEmpty({ className: flags.storageClass }),
     images: unlessEmpty({ registry, pullSecrets: flags.imagePullSecret }),
@@ -43,7 +43,7 @@ const named = (name: string, description: string): Command =>
   new Command(name)
     .description(description)
     .argument("<name>", "the virtual cluster's name")
-    .option("--spoke <cluster>", "the cluster that hosts it, if several have one of that name");
+    .option("-c, --cluster <name>", "the cluster that hosts it, if several have one of that name");
 
 const SERVER = "reach its API server here, and not at the address in its status";
 
@@ -51,16 +51,16 @@ function createCommand(): Command {
   const command = new Command("create")
     .description("Give a tenant a Kubernetes API of its own, inside one namespace of a spoke")
     .argument("<name>", "the virtual cluster's name")
-    .requiredOption("--spoke <cluster>", "the cluster that hosts it")
+    .requiredOption("-c, --cluster <name>", "the cluster that hosts it")
     .addOption(new Option("--mode <mode>", "where its pods run; by default shared").choices(["shared", "virtual"]))
-    .option("--kubernetes-version <version>", "such as v1.34.3; by default the spoke's")
+    .option("--kube-version <version>", "such as v1.34.3; by default the spoke's")
     .option("--cpu <quantity>", "limit for all its pods, or in virtual mode for each worker")
     .option("--memory <quantity>", "the same for memory")
     .option("--storage <quantity>", "the same for storage")
     .option("--pods <n>", "the same for the number of pods; by default 110", numberFrom(0, 100_000))
     .option("--node-selector <labels>", "run it on the spoke's nodes with these labels, such as disk=ssd", labels)
     .addOption(
-      new Option("--expose <type>", "type of its API server's Service; by default ClusterIP").choices([
+      new Option("--service-type <type>", "type of its API server's Service; by default ClusterIP").choices([
         "ClusterIP",
         "NodePort",
         "LoadBalancer",
@@ -72,14 +72,14 @@ function createCommand(): Command {
     .option("--host-network", "in shared mode, run the virtual kubelet on its node's network")
     .option("--workers <n>", "in virtual mode, how many nodes it has; by default 1", numberFrom(0, 250));
   return withCommonOptions(command, "it is ready").action((name: string, flags: CreateFlags) =>
-    carryOut(command, ({ planTenant }, session) => planTenant(session, { name, spoke: flags.spoke }, specOf(flags))),
+    carryOut(command, ({ planTenant }, session) => planTenant(session, { name, spoke: flags.cluster }, specOf(flags))),
   );
 }
 
 const listCommand = (): Command =>
   withConnectionOptions(new Command("list"))
     .description("List virtual clusters, and what keeps any from being ready")
-    .option("--spoke <cluster>", "only those on this cluster")
+    .option("-c, --cluster <name>", "only those on this cluster")
     .addOption(outputOption())
     .action(async (flags: ListFlags) => (await import("../vcluster/output.js")).printList(flags));
 
@@ -90,9 +90,9 @@ const kubeconfigCommand = (): Command =>
       "for this user, who has only the rights that the tenant binds; by default an administrator",
     )
     .option("--group <name>", "a group of that user; may be repeated", collect)
-    .addOption(durationOption("--ttl <duration>", "how long it is valid, a year at most", "720h"))
+    .addOption(durationOption("--lifetime <duration>", "how long it is valid, a year at most", "720h"))
     .option("--server <url>", SERVER)
-    .option("-o, --output <file>", "write it to a new file that only you can read")
+    .option("--output-file <file>", "write it to a new file that only you can read")
     .action(async (name: string, flags: AccessFlags) =>
       (await import("../vcluster/output.js")).printKubeconfig(name, flags),
     );
@@ -103,16 +103,16 @@ function joinCommand(): Command {
     .option("--server <url>", SERVER)
     .option("--image <name>", "image of its agent; by default the hub's");
   withCommonOptions(withInvitationOptions(command), "it has joined and is available");
-  return command.action((name: string, flags: object) =>
+  return command.action((name: string, flags: { cluster?: string }) =>
     carryOut(command, ({ planTenantJoin }, session) =>
-      planTenantJoin(session, { ...flags, ...invitationOptions(command), name }),
+      planTenantJoin(session, { ...flags, ...invitationOptions(command), name, spoke: flags.cluster }),
     ),
   );
 }
 
 function deleteCommand(): Command {
   const command = named("delete", "Delete a virtual cluster with all its data, and detach it if it has joined");
-  return withCommonOptions(command, "it has gone").action((name: string, { spoke }: { spoke?: string }) =>
+  return withCommonOptions(command, "it has gone").action((name: string, { cluster: spoke }: { cluster?: string }) =>
     carryOut(command, ({ planTenantDeletion }, session) => planTenantDeletion(session, { name, spoke })),
   );
 }

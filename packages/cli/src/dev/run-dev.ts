@@ -90,7 +90,7 @@ export async function runDev(named: string[], { clusters, once, timeout }: DevOp
       process.stderr.write(log.earlyProblems().join(""));
       throw error;
     }
-    if (once) throw new SpokewiseError("INTERRUPTED", "Stopped before every addon was Available.");
+    if (once) throw new SpokewiseError("STOPPED", "Stopped before every addon was Available.");
   } finally {
     screen.freeze();
     await Promise.all([watcher?.close(), dashboard?.stop(), fleet?.stop()]);

@@ -51,7 +51,7 @@ function lifetimeOf(ms: number): string {
   const seconds = Math.ceil(ms / 1000);
   const parts = { h: Math.floor(seconds / 3600), m: Math.floor(seconds / 60) % 60, s: seconds % 60 };
   if (seconds < 1 || parts.h > 99_999)
-    throw new SpokewiseError("LIFETIME_INVALID", "--lifetime must be above zero, and under 100000h.");
+    throw new SpokewiseError("SETTING_INVALID", "--lifetime must be above zero, and under 100000h.");
   return Object.entries(parts)
     .map(([unit, amount]) => (amount > 0 ? `${amount}${unit}` : ""))
     .join("");
@@ -85,7 +85,7 @@ const untilReady = (hub: Runtime, given: Environment, timeoutMs: number, resets 
   follow(hub, given, "be ready", timeoutMs, (environment) => {
     if (!environment || isDeleting(environment))
       throw new SpokewiseError(
-        "ENVIRONMENT_NOT_FOUND",
+        "NOT_FOUND",
         `Environment "${given.metadata.name}" expired or was deleted before it was ready.`,
       );
     return (environment.status?.resets ?? 0) >= resets && findCondition(environment, READY)?.status === "True";
@@ -124,15 +124,13 @@ export async function createEnvironment(name: string, flags: CreateFlags): Promi
         .catch((error: unknown) => statusOf(error) === 403 || Promise.reject(error as Error)))
     ) {
       const message = `There is no EnvironmentTemplate "${template}". \`kubectl get environmenttemplates\` lists them.`;
-      throw new SpokewiseError("TEMPLATE_NOT_FOUND", message);
+      throw new SpokewiseError("NOT_FOUND", message);
     }
     const environment = await client.create(Environment, draft).catch((cause: unknown) => {
       if (!isConflict(cause)) throw cause;
-      throw new SpokewiseError(
-        "ENVIRONMENT_EXISTS",
-        `Environment "${name}" exists. Choose another name, or delete it.`,
-        { cause },
-      );
+      throw new SpokewiseError("NAME_TAKEN", `Environment "${name}" exists. Choose another name, or delete it.`, {
+        cause,
+      });
     });
     tell(`Created environment "${name}", which expires at ${environmentRowOf(environment).expiresAt}.`);
     if (!sshKeys && !password) tell("Only admins can log in, since it has neither --ssh-key nor --password.");

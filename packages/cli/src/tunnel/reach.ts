@@ -7,18 +7,19 @@ import { stopSignal } from "../signals.js";
 import { printable } from "../terminal.js";
 
 interface CallerFlags extends KubeconfigOptions {
-  url?: string;
+  tunnelUrl?: string;
 }
 
 export interface KubeconfigFlags extends CallerFlags {
-  output?: string;
+  outputFile?: string;
 }
 
 export interface ForwardFlags extends CallerFlags {
   port?: number;
 }
 
-const tunnelFor = (flags: CallerFlags): TunnelClient => new TunnelClient(new KubeClient(loadKubeconfig(flags)), flags);
+const tunnelFor = (flags: CallerFlags): TunnelClient =>
+  new TunnelClient(new KubeClient(loadKubeconfig(flags)), { url: flags.tunnelUrl });
 
 const reasonOf = (error: unknown): string => (error instanceof KubeApiError ? error.serverMessage : messageOf(error));
 
@@ -42,8 +43,8 @@ export async function printKubeconfig(cluster: string, flags: KubeconfigFlags): 
       throw new SpokewiseError("TUNNEL_REFUSED", reasonOf(cause), { cause });
     });
   const text = formatYaml([kubeconfigOf(cluster, connection)]);
-  if (flags.output === undefined) process.stdout.write(text);
-  else await writePrivate(flags.output, text);
+  if (flags.outputFile === undefined) process.stdout.write(text);
+  else await writePrivate(flags.outputFile, text);
 }
 
 export function forward(cluster: string, service: string, { port = 0, ...flags }: ForwardFlags): Promise<void> {

@@ -9,18 +9,19 @@ import { formatTable } from "../terminal.js";
 import { writePrivate } from "../tunnel/reach.js";
 
 export interface ListFlags extends ConnectionFlags {
-  spoke?: string;
+  cluster?: string;
   output?: string;
 }
 
-export interface AccessFlags extends ListFlags {
+export interface AccessFlags extends Omit<ListFlags, "output"> {
+  outputFile?: string;
   server?: string;
   user?: string;
   group?: string[];
-  ttl: number;
+  lifetime: number;
 }
 
-export async function printList({ spoke, output, ...flags }: ListFlags): Promise<void> {
+export async function printList({ cluster: spoke, output, ...flags }: ListFlags): Promise<void> {
   const clusters = await withHub(flags, (hub) => listTenants(hub, { spoke }));
   if (isDataFormat(output)) return console.log(formatData(output, clusters));
   if (clusters.length === 0) return console.error("There are no virtual clusters.");
@@ -29,19 +30,19 @@ export async function printList({ spoke, output, ...flags }: ListFlags): Promise
     const detail = state === READY ? (status?.endpoint ?? "") : message;
     return [metadata.namespace ?? "", metadata.name, modeOf(cluster), status?.version ?? "", state, detail];
   });
-  console.log(formatTable([["SPOKE", "NAME", "MODE", "VERSION", "STATE", "DETAIL"], ...rows]));
+  console.log(formatTable([["CLUSTER", "NAME", "MODE", "VERSION", "STATE", "DETAIL"], ...rows]));
 }
 
 export function printKubeconfig(name: string, flags: AccessFlags): Promise<void> {
-  const { spoke, output, server, user, ttl: ttlMs } = flags;
+  const { cluster: spoke, outputFile, server, user, lifetime: lifetimeMs } = flags;
   const groups = flags.group ?? (user === undefined ? ["system:masters"] : []);
   return withHub(flags, async (hub) => {
     const cluster = await findTenant(hub, { name, spoke });
-    const connection = await connectTenant(hub, cluster, { server, user: user ?? "admin", groups, ttlMs });
+    const connection = await connectTenant(hub, cluster, { server, user: user ?? "admin", groups, lifetimeMs });
     const text = formatYaml([kubeconfigOf(`${cluster.metadata.namespace}-${name}`, connection)]);
-    if (output === undefined) process.stdout.write(text);
-    else await writePrivate(output, text);
-    if (server === undefined && cluster.spec.expose === "ClusterIP")
-      console.error("Its address works only inside the spoke. From elsewhere, set spec.expose or pass --server.");
+    if (outputFile === undefined) process.stdout.write(text);
+    else await writePrivate(outputFile, text);
+    if (server === undefined && cluster.spec.serviceType === "ClusterIP")
+      console.error("Its address works only inside the spoke. From elsewhere, set spec.serviceType or pass --server.");
   });
 }

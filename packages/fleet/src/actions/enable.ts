@@ -41,7 +41,7 @@ export function assertKnown(noun: "addon" | "cluster" | "work", name: string, kn
       ? "`spokewise catalog` lists them. A new one appears when its manager starts."
       : `\`spokewise get ${noun}s\` lists them.`;
   const remedy = didYouMean(name, known) ?? listing;
-  throw new SpokewiseError("NAME_UNKNOWN", `There is no ${noun} named "${name}". ${remedy}`);
+  throw new SpokewiseError("NOT_FOUND", `There is no ${noun} named "${name}". ${remedy}`);
 }
 
 /** The placement that selects each cluster, or undefined if the hub leaves installing this addon to people. */

@@ -44,13 +44,13 @@ export async function listCatalog(client: KubeClient): Promise<CatalogItem[]> {
   return entries.map(itemOf);
 }
 
-/** Throws NAME_UNKNOWN if the addon is not published. */
+/** Throws NOT_FOUND if the addon is not published. */
 export async function catalogItemOf(client: KubeClient, name: string): Promise<CatalogItem> {
   const entry = await client.find(AddOnCatalogEntry, { name });
   if (entry) return itemOf(entry);
   const names = (await listCatalog(client)).map((item) => item.name);
   const remedy = didYouMean(name, names) ?? "An addon is published when its Spokewise manager starts.";
-  throw new SpokewiseError("NAME_UNKNOWN", `The catalog has no addon named "${name}". ${remedy}`);
+  throw new SpokewiseError("NOT_FOUND", `The catalog has no addon named "${name}". ${remedy}`);
 }
 
 /** The values of one example, from the version that is running. */
@@ -60,5 +60,5 @@ export async function exampleValues(client: KubeClient, addon: string, example: 
   if (found) return found.values;
   const names = examples.map(({ name }) => name);
   const remedy = didYouMean(example, names) ?? `It has: ${names.join(", ") || "none"}.`;
-  throw new SpokewiseError("NAME_UNKNOWN", `Addon "${addon}" has no example named "${example}". ${remedy}`);
+  throw new SpokewiseError("NOT_FOUND", `Addon "${addon}" has no example named "${example}". ${remedy}`);
 }

@@ -34,7 +34,7 @@ export interface Preview {
   renderTimeoutMs: number;
 }
 
-const unrendered = (message: string): SpokewiseError => new SpokewiseError("NOT_RENDERED", message);
+const unrendered = (message: string): SpokewiseError => new SpokewiseError("RENDER_FAILED", message);
 
 /** The addon and its configs once the rollout has reached it. */
 async function configured(

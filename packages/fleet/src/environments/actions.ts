@@ -31,7 +31,7 @@ export const listEnvironments = async (client: KubeClient, labelSelector?: Label
 export async function getEnvironment(client: KubeClient, name: string, uid?: string): Promise<Environment> {
   const environment = await client.find(Environment, { name });
   if (environment && (uid === undefined || environment.metadata.uid === uid)) return environment;
-  throw new SpokewiseError("ENVIRONMENT_NOT_FOUND", `There is no environment "${name}". It may have expired.`);
+  throw new SpokewiseError("NOT_FOUND", `There is no environment "${name}". It may have expired.`);
 }
 
 export async function gatewayOf(client: KubeClient): Promise<Gateway | undefined> {
@@ -48,7 +48,7 @@ export function resetEnvironment(hub: Runtime, environment: Environment): Promis
     throw new SpokewiseError("ENVIRONMENT_NOT_DEPLOYED", `Environment "${name}" ${why}, so there is nothing to reset.`);
   }
   const target = { cluster, addon: ADDON_NAME, port: RESET_PORT };
-  return new SignalSender(hub).send(target, { name, uid }, { ttlSeconds: RESET_SECONDS });
+  return new SignalSender(hub).send(target, { name, uid }, { lifetimeSeconds: RESET_SECONDS });
 }
 
 /** With `force`, the hub does not wait for the cluster, which destroys its part when it is back. */

@@ -13,7 +13,7 @@ const ATTEMPTS = 20;
 
 export const unknownAddon = (addon: string): SpokewiseError =>
   new SpokewiseError(
-    "UNKNOWN_ADDON",
+    "NOT_FOUND",
     `The hub has no addon named "${addon}". See \`kubectl get clustermanagementaddons\`.`,
   );
 

@@ -116,7 +116,7 @@ export function undo(record: RolloutRecord, addon: string, to?: number): Rollout
     const lack = to === undefined ? "no earlier revision that completed" : `no revision ${to}`;
     const kept = record.revisions.map(({ number }) => number).join(", ");
     const remedy = kept ? ` Choose with --to-revision among ${kept}.` : "";
-    throw new SpokewiseError("NO_SUCH_REVISION", `Addon "${addon}" has ${lack}.${remedy}`);
+    throw new SpokewiseError("NOT_FOUND", `Addon "${addon}" has ${lack}.${remedy}`);
   }
   const revisions = chosen === current ? record.revisions : withOutcome(record, current, "undone");
   const latest = chosen === record.revisions.at(-1);

@@ -65,7 +65,7 @@ export function addonTokenController({ client, informers }: Runtime): Controller
     // The cluster chooses the driver, and must not get tokens for an account that has other rights.
     if (!owner && labels?.[TOKEN_INFRASTRUCTURE_LABEL] !== "true") {
       await remove(keyOf(addon.metadata), signal);
-      throw new SpokewiseError("ACCOUNT_TAKEN", `${describe(found)} was not made for this addon. Delete it.`);
+      throw new SpokewiseError("OBJECT_TAKEN", `${describe(found)} was not made for this addon. Delete it.`);
     }
     if (owner && owner.uid !== addon.metadata.uid) {
       // The tokens of an earlier installation end with it.

@@ -40,7 +40,7 @@ export function conversionComponent(
   const route = routeOf(options, connection);
   const { lifetimeMs = YEAR_MS } = options;
   if (lifetimeMs < SHORTEST_LIFETIME_MS || lifetimeMs > 100 * YEAR_MS) {
-    const message = "--conversion-cert-lifetime must be between 10s and 876000h.";
+    const message = "--conversion-certificate-lifetime must be between 10s and 876000h.";
     throw new SpokewiseError("SETTING_INVALID", message, { terminal: true });
   }
   return {

@@ -13,7 +13,7 @@ import type {
 import { registrationProblem } from "@spokewise/addon/registration/validate";
 
 export const invalidTemplate = ({ metadata }: AddOnTemplate, problem: string): SpokewiseError =>
-  new SpokewiseError("INVALID_TEMPLATE", `AddOnTemplate "${metadata.name}" is invalid: ${problem}.`, {
+  new SpokewiseError("TEMPLATE_INVALID", `AddOnTemplate "${metadata.name}" is invalid: ${problem}.`, {
     terminal: true,
   });
 

@@ -54,7 +54,7 @@ export function managerManifests({
   const args: [string, ...string[]] = [...command, ...(sharded ? [`--shard-selector=${shardSelector}`] : []), ...files];
   if (!isDnsLabel(ref.namespace)) {
     const message = `"${ref.namespace}" cannot name a namespace. Use up to 63 lower-case letters, digits and dashes.`;
-    throw new SpokewiseError("INVALID_NAMESPACE", message, { terminal: true });
+    throw new SpokewiseError("NAME_INVALID", message, { terminal: true });
   }
   if (!/^\S+$/.test(image.image)) {
     throw new SpokewiseError("IMAGE_INVALID", `"${image.image}" is not an image. Write it as REGISTRY/NAME:TAG.`);

@@ -21,7 +21,7 @@ export function readNodeToken(text: string): string {
   const token = text.trim();
   if (BOOTSTRAP_TOKEN.test(token)) return token;
   const message = `The token is malformed: it must be 6 lower-case letters or digits, a dot, and 16 more. ${NEW_NODE_TOKEN}`;
-  throw new SpokewiseError("TOKEN_MALFORMED", message);
+  throw new SpokewiseError("TOKEN_INVALID", message);
 }
 
 export function tokenSecret(token: string, groups: readonly string[], expiresAt: string): Secret {

@@ -69,7 +69,7 @@ export function explainRefusal(error: unknown, server: string): unknown {
     return fail("TOKEN_REFUSED", `The token has no right to join nodes to ${server}. ${NEW_NODE_TOKEN}`);
   }
   const distrust = distrustOf(error, server);
-  return distrust ? fail("CLUSTER_UNTRUSTED", distrust) : error;
+  return distrust ? fail("SERVER_UNTRUSTED", distrust) : error;
 }
 
 async function askCluster(access: HubAccess, name: string) {
@@ -109,7 +109,7 @@ export async function enrol(options: NodeOptions, hostname: string, now: number)
     saved?.nodeName === nodeName && sharePin(saved.ca, pinsOf(ca)) && hasHeldCertificate(stateDir, saved);
   if (namesake && !heldCertificate) {
     throw new SpokewiseError(
-      "NODE_NAME_TAKEN",
+      "NAME_TAKEN",
       `${server} has a node named "${nodeName}" already. Choose another --node-name, or if that machine is gone, run \`kubectl delete node ${nodeName}\`.`,
     );
   }

@@ -17,7 +17,7 @@ export interface NodeTokenOptions extends ClusterSettings {
   server?: string;
   caFile?: string;
   allowLoopback?: boolean;
-  ttlMs: number;
+  lifetimeMs: number;
   /** Leaves each node's first certificate for an administrator to approve. */
   manualApproval?: boolean;
 }
@@ -32,7 +32,7 @@ export interface NodeInvitation {
   ca?: string;
 }
 
-const SHORTEST_TTL_MS = 60_000;
+const SHORTEST_LIFETIME_MS = 60_000;
 /** The API server reads tokens from a cache, which has a new one in well under this time. */
 const REVIEWS = { attempts: 25, pauseMs: 200 };
 
@@ -40,7 +40,7 @@ async function chooseServer(session: Session, { server, allowLoopback }: NodeTok
   const address = readServerAddress(server ?? (await outsideAddress(session, allowLoopback)), "cluster", "--server");
   if (allowLoopback || !isLoopback(address)) return address;
   throw new SpokewiseError(
-    "CLUSTER_ADDRESS_LOOPBACK",
+    "ADDRESS_LOOPBACK",
     `The cluster's address, ${address}, is a loopback address, at which another machine would reach only itself. ` +
       "Give one that nodes can reach, as --server https://HOST:PORT. For a node on this machine, pass --allow-loopback.",
   );
@@ -99,8 +99,8 @@ async function issue(session: Session, token: string, secret: Secret): Promise<v
 /** Plans a new token, and the rights and settings that nodes need. Tokens made earlier stay valid. */
 export async function planNodeToken(session: Session, options: NodeTokenOptions): Promise<Plan<NodeInvitation>> {
   const { clock, report } = session;
-  if (options.ttlMs < SHORTEST_TTL_MS) {
-    throw new SpokewiseError("TTL_TOO_SHORT", "A node needs time to use its token. Pass --ttl 1m or more.");
+  if (options.lifetimeMs < SHORTEST_LIFETIME_MS) {
+    throw new SpokewiseError("SETTING_INVALID", "A node needs time to use its token. Pass --lifetime 1m or more.");
   }
   const [server, ca] = [await chooseServer(session, options), await chooseCa(session, options)];
   if (ca === undefined) {
@@ -122,7 +122,7 @@ export async function planNodeToken(session: Session, options: NodeTokenOptions)
   );
   const expired = (await listTokens(session)).filter((secret) => hasExpired(secret, clock.now())).map(stubOf);
   const groups = options.manualApproval ? [JOINING] : [JOINING, APPROVED];
-  const expiresAt = timestamp(clock.now() + options.ttlMs);
+  const expiresAt = timestamp(clock.now() + options.lifetimeMs);
   return {
     objects: [tokenSecret("ID.SECRET", groups, expiresAt), ...setUp.objects, ...expired],
     async run() {

@@ -19,7 +19,7 @@ export async function planVirtualClustersInstall(session: Session, options: Part
     async run() {
       await install.run();
       if (session.wait) await waitFor(session, MANAGER.name, () => rolloutObstacle(session, MANAGER, "ready"));
-      session.report("Installed virtual clusters. Make one with: spokewise vcluster create NAME --spoke CLUSTER");
+      session.report("Installed virtual clusters. Make one with: spokewise vcluster create NAME --cluster CLUSTER");
     },
   };
 }
@@ -32,7 +32,7 @@ export async function planVirtualClustersUninstall(session: Session): Promise<Pl
   if (tenants.length > 0) {
     const names = sample(tenants.map(({ metadata }) => keyOf(metadata)));
     const message = `Nothing was changed, since virtual clusters exist: ${names}. Delete them first, with \`spokewise vcluster delete\`.`;
-    throw new SpokewiseError("VIRTUAL_CLUSTERS_EXIST", message);
+    throw new SpokewiseError("DATA_REMAINS", message);
   }
   const goal = "virtual clusters to be uninstalled";
   const removal = await planAddonRemoval(session, { addon: ADDON_NAME, installed, goal });

@@ -15,7 +15,7 @@ export interface TenantJoinOptions extends TenantName, InvitationOptions {
   image?: string;
 }
 
-const ADMIN = { user: "spokewise", groups: ["system:masters"], ttlMs: 3_600_000 };
+const ADMIN = { user: "spokewise", groups: ["system:masters"], lifetimeMs: 3_600_000 };
 
 /** Plans `token`, `join` and `accept` in one, with the user's own rights. It can be run again after a failure. */
 export async function planTenantJoin(session: Session, options: TenantJoinOptions): Promise<Plan> {
@@ -24,7 +24,7 @@ export async function planTenantJoin(session: Session, options: TenantJoinOption
   const { namespace, name: tenantName, uid = "" } = cluster.metadata;
   const name = options.clusterName ?? `${namespace}-${tenantName}`;
   const problem = clusterNameProblem(name);
-  if (problem) throw new SpokewiseError("CLUSTER_NAME_INVALID", `${problem} Choose one with --cluster-name.`);
+  if (problem) throw new SpokewiseError("NAME_INVALID", `${problem} Choose one with --cluster-name.`);
   const holder = await client.find(ManagedCluster, { name });
   if (holder && holder.metadata.annotations?.[UID_ANNOTATION] !== uid)
     throw new SpokewiseError(

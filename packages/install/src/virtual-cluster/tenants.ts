@@ -32,7 +32,7 @@ export interface TenantAccess {
   server?: string;
   user: string;
   groups: readonly string[];
-  ttlMs: number;
+  lifetimeMs: number;
 }
 
 const SIGNING_SECONDS = 60;
@@ -61,10 +61,10 @@ export async function findTenant(hub: Runtime, named: TenantName): Promise<Virtu
   if (found[0] && found.length === 1) return found[0];
   if (found.length === 0) {
     const message = `There is no virtual cluster "${named.name}"${named.spoke ? ` on "${named.spoke}"` : ""}. \`spokewise vcluster list\` shows them.`;
-    throw new SpokewiseError("VIRTUAL_CLUSTER_NOT_FOUND", message);
+    throw new SpokewiseError("NOT_FOUND", message);
   }
   const spokes = found.map(({ metadata }) => metadata.namespace).join(", ");
-  const message = `Several spokes have a virtual cluster "${named.name}": ${spokes}. Choose one with --spoke.`;
+  const message = `Several spokes have a virtual cluster "${named.name}": ${spokes}. Choose one with --cluster.`;
   throw new SpokewiseError("VIRTUAL_CLUSTER_AMBIGUOUS", message);
 }
 
@@ -88,14 +88,11 @@ export async function planTenant(
   const { name, spoke } = named;
   const exists = (cause?: unknown): SpokewiseError => {
     const message = `"${spoke}" has a virtual cluster "${name}" already. Change it with: kubectl edit virtualcluster ${name} -n ${spoke}`;
-    return new SpokewiseError("VIRTUAL_CLUSTER_EXISTS", message, { cause });
+    return new SpokewiseError("NAME_TAKEN", message, { cause });
   };
   if ((await listTenants(session, named)).length > 0) throw exists();
   if (!(await client.find(ManagedCluster, { name: spoke })))
-    throw new SpokewiseError(
-      "CLUSTER_NOT_FOUND",
-      `The hub has no cluster "${spoke}". \`spokewise get clusters\` shows them.`,
-    );
+    throw new SpokewiseError("NOT_FOUND", `The hub has no cluster "${spoke}". \`spokewise get clusters\` shows them.`);
   const { apiVersion, kind } = VirtualCluster;
   const cluster = {
     apiVersion,
@@ -115,7 +112,7 @@ export async function planTenant(
         const { state, message } = standingOf(await client.get(VirtualCluster, cluster.metadata));
         return state === READY ? undefined : message;
       });
-      report(`It is ready. Reach it with: spokewise vcluster kubeconfig ${name} --spoke ${spoke}`);
+      report(`It is ready. Reach it with: spokewise vcluster kubeconfig ${name} --cluster ${spoke}`);
     },
   };
 }
@@ -161,13 +158,13 @@ export async function connectTenant(
     throw new SpokewiseError("ENDPOINT_MISSING", message);
   }
   if (!server.startsWith("https://") || !URL.canParse(server))
-    throw new SpokewiseError("SERVER_INVALID", `"${server}" is not an address. Write it as https://HOST:PORT.`);
+    throw new SpokewiseError("ADDRESS_INVALID", `"${server}" is not an address. Write it as https://HOST:PORT.`);
   if (access.user === "") throw new SpokewiseError("NAME_INVALID", "A user needs a name. Pass one with --user.");
   const { createCsr } = await loadCertificates();
   const { csrPem, keyPem } = await createCsr({ commonName: access.user, organizations: access.groups });
-  const request: SignRequest = { name, csr: csrPem, seconds: access.ttlMs / 1000 };
+  const request: SignRequest = { name, csr: csrPem, seconds: access.lifetimeMs / 1000 };
   const target = { cluster: namespace, addon: ADDON_NAME, port: SIGN_PORT };
-  const sent = await new SignalSender(hub).send(target, request, { ttlSeconds: SIGNING_SECONDS });
+  const sent = await new SignalSender(hub).send(target, request, { lifetimeSeconds: SIGNING_SECONDS });
   const { certificate, authority } = (await sent.result()) as SignResult;
   return {
     server,

@@ -34,7 +34,7 @@ import { describedMachine, keptLog, OPTIONS, storeCertificate, TOKEN } from "./f
 
 const { dir } = scratchFolder();
 const namespace = "kube-system";
-const INVITE = { allowLoopback: true, ttlMs: 600_000 };
+const INVITE = { allowLoopback: true, lifetimeMs: 600_000 };
 const closers = [];
 let cluster, invitation;
 
@@ -111,8 +111,8 @@ async function begin(options) {
 }
 
 test.each([
-  { options: { allowLoopback: false }, code: "CLUSTER_ADDRESS_LOOPBACK" },
-  { options: { ttlMs: 0 }, code: "TTL_TOO_SHORT" },
+  { options: { allowLoopback: false }, code: "ADDRESS_LOOPBACK" },
+  { options: { lifetimeMs: 0 }, code: "SETTING_INVALID" },
   { options: { podCidrs: ["10.244.0.0"] }, code: "SETTING_INVALID" },
 ])("node token refuses $options", ({ options, code }) => refuses(invite(options), code));
 
@@ -192,7 +192,7 @@ test("a server that shows the real CA but has no certificate from it never sees 
   await once(other, "listening");
   await refuses(
     plan({ ...optionsOf("fooled"), server: `https://127.0.0.1:${other.address().port}` }),
-    "CLUSTER_UNTRUSTED",
+    "SERVER_UNTRUSTED",
   );
   expect(seen).toEqual(["nothing"]);
 });
@@ -205,7 +205,7 @@ test("a wrong pin, an unknown token and a name that is taken are each named", as
   );
   await refuses(plan({ ...optionsOf("a"), token: TOKEN }), "TOKEN_REFUSED", /spokewise node token/);
   await cluster.client.create(Node, { metadata: { name: "taken" } });
-  await refuses(plan(optionsOf("taken")), "NODE_NAME_TAKEN", /kubectl delete node taken/);
+  await refuses(plan(optionsOf("taken")), "NAME_TAKEN", /kubectl delete node taken/);
 });
 
 test("a join that never got its certificate has no claim to a name that has been taken since", async () => {

@@ -68,7 +68,7 @@ test.each([TOKEN.replace(".", ""), TOKEN.replace(".", "@"), TOKEN.slice(0, -1), 
   "the token %j is an error that does not quote it",
   (token) => {
     expect(() => read({ token })).toThrow(
-      expect.objectContaining({ code: "TOKEN_MALFORMED", message: expect.not.stringContaining("0123456789") }),
+      expect.objectContaining({ code: "TOKEN_INVALID", message: expect.not.stringContaining("0123456789") }),
     );
   },
 );

@@ -32,6 +32,7 @@ export interface InformerOptions<T> extends Selection {
   transform?: (object: T) => T;
   /** In place of the client's. */
   watchSeconds?: number;
+  /** @internal */
   within?: Within;
 }
 
@@ -69,9 +70,10 @@ export class Informer<T extends KubeObject> {
   /** Each failed attempt to list or watch. The informer tries again by itself. */
   readonly errors$: Observable<Error> = this.#attempts.pipe(filter((error) => error !== undefined));
 
-  /** With `within`, each owner that `covers` has become true for. */
+  /** @internal With `within`, each owner that `covers` has become true for. */
   readonly covered$: Observable<string> = defer(() => this.#scope?.loaded$ ?? EMPTY);
 
+  /** @internal */
   constructor(
     private readonly context: InformerContext,
     readonly kind: Kind<T>,
@@ -97,7 +99,7 @@ export class Informer<T extends KubeObject> {
     return this.context.clock.now() >= this.#currentFrom;
   }
 
-  /** Whether all of an owner's objects are cached. Without `within`, that is so for any. */
+  /** @internal Whether all of an owner's objects are cached. Without `within`, that is so for any. */
   covers(owner: string): boolean {
     return this.#scope?.covers(owner) ?? true;
   }
@@ -138,7 +140,7 @@ export class Informer<T extends KubeObject> {
   async whenSynced(signal?: AbortSignal): Promise<void> {
     if (this.#synced) return;
     const defaultValue = new SpokewiseError(
-      "INFORMER_STOPPED",
+      "STOPPED",
       `Watching ${this.kind.plural} was stopped before they were listed.`,
     );
     const error = await abortable(firstValueFrom(this.#attempts, { defaultValue }), signal);

@@ -11,7 +11,13 @@ export class Informers {
   readonly #informers = new Map<string, Informer<KubeObject>>();
   #state: "new" | "started" | "stopped" = "new";
 
-  constructor(readonly context: InformerContext) {}
+  /** @internal */
+  readonly context: InformerContext;
+
+  /** @internal */
+  constructor(context: InformerContext) {
+    this.context = context;
+  }
 
   /** After `start`, a new informer starts at once: wait for its `whenSynced` before you trust it. */
   of<T extends KubeObject>(kind: Kind<T>, options: SharedOptions = {}): Informer<T> {

@@ -1,5 +1,6 @@
 import { keyOf, type KubeObject } from "@spokewise/api";
 
+/** What an informer emits when an object is added, updated or deleted. */
 export interface Change<T> {
   type: "added" | "updated" | "deleted";
   /** For a deletion, the object as it was last seen. */

@@ -9,6 +9,7 @@ import { readTextFile } from "../files/text.js";
 import type { ConnectionConfig } from "./connection.js";
 import { parseKubeconfig, resolveContext } from "./kubeconfig-format.js";
 
+/** Which kubeconfig and context to use. Left out, they are found as kubectl would. */
 export interface KubeconfigOptions {
   /** The file to read. Without it: `KUBECONFIG`, then `~/.kube/config`, then the pod's service account. */
   kubeconfig?: string;
@@ -42,6 +43,8 @@ function inCluster({ env, serviceAccountDir }: Surroundings): ConnectionConfig |
 }
 
 /** Finds and reads the kubeconfig as kubectl would, but never falls back to a default address. */
+export function loadKubeconfig(options?: KubeconfigOptions): ConnectionConfig;
+// Only tests pass `surroundings`.
 export function loadKubeconfig(
   { kubeconfig, context }: KubeconfigOptions = {},
   surroundings = ambient(),

@@ -11,11 +11,13 @@ import type { Runtime } from "../runtime.js";
 import { LEADERSHIP_LOST } from "./leader-election.js";
 import { WorkQueue, type Outcome } from "./work-queue.js";
 
+/** What one reconcile is given besides its key. */
 export interface ReconcileContext {
   /** Aborts when the process must stop and can wait no longer. */
   signal: AbortSignal;
 }
 
+/** Whether and when a key should be reconciled again without a change. */
 export interface ReconcileResult {
   /** Looks at the key again after this long, unless something makes it run sooner. */
   requeueAfterMs?: number;
@@ -23,6 +25,7 @@ export interface ReconcileResult {
   retry?: boolean;
 }
 
+/** Says when to look at a key, and what to do about it. `runControllers` runs it. */
 export interface Controller {
   name: string;
   /** Says which keys to look at, and when. */

@@ -44,6 +44,7 @@ export class KubeApiError extends SpokewiseError {
 export const statusOf = (error: unknown): number | undefined =>
   error instanceof KubeApiError ? error.status : undefined;
 
+/** Whether an API server answered 404. */
 export const isNotFound = (error: unknown): boolean => statusOf(error) === 404;
 
 /** Someone else wrote first: the object changed, or exists already. */

@@ -57,7 +57,7 @@ export class Scratch {
     } catch (cause) {
       void this.close();
       const message = `Cannot create a folder in ${parent}: ${messageOf(cause)}. Make it writable, or choose another.`;
-      throw new SpokewiseError("FOLDER_UNWRITABLE", message, { cause });
+      throw new SpokewiseError("FILE_UNWRITABLE", message, { cause });
     }
   }
 

@@ -31,7 +31,7 @@ interface Given {
 
 const invalid = (message: string): SpokewiseError => new SpokewiseError("SETTING_INVALID", message, { terminal: true });
 
-const variableOf = (name: string): string => `SPOKEWISE_${name.toUpperCase().replaceAll("-", "_")}`;
+export const variableOf = (name: string): string => `SPOKEWISE_${name.toUpperCase().replaceAll("-", "_")}`;
 
 function readSettingsFile(file: string, settings: Settings): Map<string, Given> {
   const [document, second] = parseYaml(readTextFile(file, "settings file"), file);

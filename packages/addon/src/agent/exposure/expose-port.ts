@@ -27,6 +27,7 @@ export interface ExposureScope extends KubeconfigOptions {
   signal?: AbortSignal;
 }
 
+/** The host names that `exposePort` gives a port, and how they are served. */
 export interface ExposeOptions extends ExposureScope {
   hosts?: readonly string[];
   /** Adds the host `<autoName>-<namespace>.<domain>`, if a domain is known. */

@@ -26,7 +26,7 @@ async function hostConflict(
   const ingresses = await client.list(Ingress, { signal }).catch((cause: unknown) => {
     if (statusOf(cause) !== 403) throw cause;
     const message = "Cannot tell whether the hosts are free. Give the agent a ClusterRole with `list` on ingresses.";
-    throw new SpokewiseError("EXPOSURE_FORBIDDEN", message, { cause });
+    throw new SpokewiseError("FORBIDDEN", message, { cause });
   });
   for (const other of ingresses.filter(({ metadata }) => keyOf(metadata) !== keyOf(own))) {
     const claimed = [...hostsOf(other), ...(other.spec?.tls ?? []).flatMap((entry) => entry.hosts ?? [])];
@@ -41,7 +41,7 @@ async function hostConflict(
 function assertOurs(live: KubeObject | undefined, wanted: Draft<KubeObject>): void {
   if (!live || live.metadata.labels?.[EXPOSED_BY_LABEL] === wanted.metadata.labels?.[EXPOSED_BY_LABEL]) return;
   const message = `Cannot expose the port: ${describe(live)} exists, and is not marked as this exposure's. Remove or rename it.`;
-  throw new SpokewiseError("EXPOSURE_NAME_TAKEN", message);
+  throw new SpokewiseError("OBJECT_TAKEN", message);
 }
 
 /** It takes no signal, since it must also run after an abort. */

@@ -3,6 +3,7 @@ import { ConfigMap, isDnsLabel, isDnsSubdomain, isRecord, jsonEqual, SpokewiseEr
 import { ObjectEditor, systemClock, type KubeClient } from "@spokewise/kube";
 import { freePort, isPort, ledgerData, readLedger, type Ledger } from "./ledger.js";
 
+/** The pools of a `PortAllocator`, and the ConfigMap that records who holds each port. */
 export interface PortAllocatorOptions<Pool extends string = string> {
   /** For the cluster that keeps the ConfigMap. */
   client: KubeClient;

@@ -7,6 +7,7 @@ import { PortWorker, type SignalHandler } from "./port-worker.js";
 
 export type { SignalContext, SignalHandler } from "./port-worker.js";
 
+/** Whose signals `handleSignals` takes, and what handles each port. */
 export interface HandleSignalsOptions {
   /** The addon's name. */
   addon: string;

@@ -19,6 +19,7 @@ import {
 } from "@spokewise/kube";
 import { deadlineOf, decode, deliveryOf, encode, headOf, signalsOf, withDeliveries } from "./queue.js";
 
+/** What a handler is told about the signal, besides its data. */
 export interface SignalContext {
   /** The same each time that this signal is delivered, so a handler can tell a repeat. */
   id: string;

@@ -94,7 +94,7 @@ class ManifestApplier {
     if (!object) return this.#settle(await this.#write(object, () => strategy.create(this.it)));
     if (isDeleting(object)) {
       const message = `${describeTermination(object)}. It is created again once it is gone.`;
-      throw new SpokewiseError("OBJECT_TERMINATING", message, { terminal: true });
+      throw new SpokewiseError("STILL_DELETING", message, { terminal: true });
     }
     if (slot.settled === this.#stateOf(object) && isOwnedBy(object, owner) === target.owned) return;
 

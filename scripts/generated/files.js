@@ -1,0 +1,19 @@
+// Every generated file. dist/ must be current.
+import { manifestFiles } from "../../dist/install/manifests/files.js";
+import { commandsPage, commandsReport } from "./commands.js";
+import { crdPages } from "./crds.js";
+import { exportsReport } from "./exports.js";
+import { httpReport } from "./http.js";
+import { namesReport } from "./names.js";
+
+/** By folder, the text of each file in it. Nothing else belongs in these folders. */
+export const generatedFiles = async () => ({
+  manifests: manifestFiles(),
+  "docs/reference": { "cli.md": commandsPage(), ...crdPages() },
+  surface: {
+    "commands.txt": commandsReport(),
+    "exports.txt": exportsReport(),
+    "http.txt": await httpReport(),
+    "names.txt": namesReport(),
+  },
+});
