@@ -211,7 +211,7 @@ test("a wrong pin, an unknown token and a name that is taken are each named", as
 test("a join that never got its certificate has no claim to a name that has been taken since", async () => {
   await (await plan(optionsOf("slow"))).prepare();
   await cluster.client.create(Node, { metadata: { name: "slow" } });
-  await refuses(plan(optionsOf("slow")), "NODE_NAME_TAKEN");
+  await refuses(plan(optionsOf("slow")), "NAME_TAKEN");
 });
 
 test("a token buys a node's certificate and nothing else, and the certificate renews itself", async () => {
