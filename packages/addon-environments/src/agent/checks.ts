@@ -7,7 +7,7 @@ import { notDeployed, readinessOf, taskOf, tidyNodes } from "./reports.js";
 import { assignedBy, callDriver, driverOf, report, type Workplace } from "./workplace.js";
 
 /** From the start of one check to the start of the next. */
-export const POLL_MS = 5000;
+const POLL_MS = 5000;
 /** For a driver that watches, in case it misses something. */
 const RESYNC_MS = 60_000;
 const CHECK_LIMIT_MS = 30_000;

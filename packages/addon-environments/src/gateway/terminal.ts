@@ -10,7 +10,7 @@ const LONGEST_LINE = 63;
 const PIECE = 32 * 1024;
 
 /** Messages can hold a cluster's words, whose control characters must not steer the user's terminal. */
-export const printable = (text: string): string => text.replace(/(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
+const printable = (text: string): string => text.replace(/(?!\n)[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\uFFFD");
 
 export class Terminal {
   #written = Promise.resolve();

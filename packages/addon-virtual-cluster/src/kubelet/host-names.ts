@@ -6,7 +6,7 @@ import { keyOf, sha256 } from "../names.js";
 export const COPY_LABEL = "spokewise.io/tenant-object";
 export const NAMESPACE_LABEL = "spokewise.io/tenant-namespace";
 /** The `namespace/name` and UID of what an object was made for, and a hash of what was written. */
-export const SOURCE = "spokewise.io/source";
+const SOURCE = "spokewise.io/source";
 export const SOURCE_UID = "spokewise.io/source-uid";
 export const WRITTEN = "spokewise.io/written";
 export const FIELD_MANAGER = "spokewise-virtual-kubelet";

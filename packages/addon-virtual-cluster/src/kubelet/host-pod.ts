@@ -22,7 +22,7 @@ export interface Translation {
 
 /** For a container with no limit of its own, in a cluster that has one. The spoke's quota would refuse it otherwise. */
 const DEFAULTS = { cpu: { limit: "500m", request: "10m" }, memory: { limit: "512Mi", request: "32Mi" } };
-export const FIELD_ANNOTATION = "field.spokewise.io/";
+const FIELD_ANNOTATION = "field.spokewise.io/";
 
 /** What the downward API would say in the tenant, for the fields that differ on the spoke. */
 function fieldValue({ metadata, spec }: Pod, path: string): string | undefined {

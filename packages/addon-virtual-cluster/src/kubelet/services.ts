@@ -5,7 +5,7 @@ import { Copies, type KubeletContext } from "./context.js";
 import { hostLabels } from "./host-names.js";
 import { mirror, type Mirror } from "./mirror.js";
 
-export const API_SERVICE = "default/kubernetes";
+const API_SERVICE = "default/kubernetes";
 
 export const isHeadless = ({ spec }: Service): boolean => spec?.clusterIP === "None";
 

@@ -34,7 +34,7 @@ export const statusComponent = (stateDir: string, { server, nodeName: name, ca }
   },
 });
 
-export const kubeletComponent = (stateDir: string, { nodeName }: Enrolment, kubelet: Program): Component => ({
+const kubeletComponent = (stateDir: string, { nodeName }: Enrolment, kubelet: Program): Component => ({
   name: kubelet.name,
   async run(context) {
     // A kubelet whose certificate runs out exits, and no restart would help it.
@@ -46,7 +46,7 @@ export const kubeletComponent = (stateDir: string, { nodeName }: Enrolment, kube
   },
 });
 
-export const proxyComponent = (stateDir: string, { nodeName }: Enrolment, kubeProxy: Program): Component => ({
+const proxyComponent = (stateDir: string, { nodeName }: Enrolment, kubeProxy: Program): Component => ({
   name: kubeProxy.name,
   async run(context) {
     if (await whenCertified(stateDir, nodeName, context)) await runProgram(kubeProxy, context);
