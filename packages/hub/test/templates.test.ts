@@ -226,6 +226,18 @@ test("a pre-delete hook runs when the definition is deleted", async () => {
   expect([...seen]).toEqual(["hooked"]);
 });
 
+test("an addon names its template before it takes a finalizer, so that a later hub knows whose that is", async () => {
+  const { informers } = fleet.hub;
+  const named = [];
+  informers.of(ManagedClusterAddOn).changes$.subscribe(({ object: { metadata, status } }) => {
+    if (metadata.name === "held" && metadata.finalizers?.length)
+      named.push(status?.configReferences?.[0].desiredConfig.name);
+  });
+  await informers.start();
+  await installWithHook("held");
+  await eventually(() => expect(named[0]).toBe("held"));
+});
+
 test("a hub that finds a definition gone still answers for its addons' hooks", async () => {
   const { client } = fleet.hub;
   await installWithHook("orphan");

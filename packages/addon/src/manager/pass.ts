@@ -119,6 +119,11 @@ export class Pass {
 
   async hold(wanted: readonly string[]): Promise<void> {
     if (wanted.every((finalizer) => hasFinalizer(this.addon, finalizer))) return;
+    // Once the definition is gone, only the stored status tells the hub that these finalizers are its own to release.
+    const { status } = this.addon;
+    if (status && !jsonEqual(status, this.stored.status)) {
+      this.stored = await this.hub.addons.replaceStatus(this.stored, status, this.signal);
+    }
     const held = (this.addon.metadata.finalizers ?? []).map(currentName);
     await this.writeMetadata({ finalizers: [...new Set([...held, ...wanted])] });
   }
