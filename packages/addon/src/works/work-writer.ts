@@ -28,7 +28,8 @@ function metadataFor(current: ObjectMeta, wanted: ObjectMeta): Partial<ObjectMet
 
 /** Writes works, and sends nothing for one that is as wanted. */
 export class WorkWriter {
-  lastWriteAt = -Infinity;
+  #lastWriteAt = -Infinity;
+  #underWay = 0;
   /** Works whose spec the hub stored differently from how we sent it, as with defaults, and what we had sent. */
   readonly #restated = new Map<string, string>();
 
@@ -40,15 +41,25 @@ export class WorkWriter {
     private readonly works: Informer<ManifestWork>,
   ) {}
 
+  /** A write that awaits its answer counts as now, so that a slow API server does not look like the end of a rollout. */
+  get lastWriteAt(): number {
+    return this.#underWay > 0 ? this.runtime.clock.now() : this.#lastWriteAt;
+  }
+
   async write(wanted: ManifestWork, signal: AbortSignal): Promise<void> {
+    this.#underWay++;
+    await this.#write(wanted, signal).finally(() => this.#underWay--);
+  }
+
+  async #write(wanted: ManifestWork, signal: AbortSignal): Promise<void> {
     const cached = this.works.get(wanted.metadata);
     // The cache can still have a work that was deleted a moment ago.
     const updated = cached && (await this.#update(cached, wanted, signal).catch(ignoreNotFound));
     const stored = updated ?? (await this.#create(wanted, signal));
     if (stored === cached) return;
     const key = keyOf(stored.metadata);
-    this.lastWriteAt = this.runtime.clock.now();
-    if (!isApplied(stored) && !this.#sentAt.has(key)) this.#sentAt.set(key, this.lastWriteAt);
+    this.#lastWriteAt = this.runtime.clock.now();
+    if (!isApplied(stored) && !this.#sentAt.has(key)) this.#sentAt.set(key, this.#lastWriteAt);
     if (jsonEqual(stored.spec, wanted.spec)) this.#restated.delete(key);
     else this.#restated.set(key, this.#pairing(stored, wanted));
   }
