@@ -5,6 +5,7 @@ import {
   Deployment,
   describe,
   GLOBAL_CLUSTER_SET,
+  isDeleting,
   ManagedCluster,
   ManagedClusterSet,
   Namespace,
@@ -60,6 +61,14 @@ async function objectsOf(session: Session, crds: CustomResourceDefinition[]): Pr
   return (await Promise.all(lists)).flat().filter((object) => !isBuiltInSet(object));
 }
 
+/** What is in a namespace that is being deleted, as a cluster's is just after `detach`, goes whatever the user chooses. */
+async function lasting({ client }: Session, objects: readonly KubeObject[]): Promise<KubeObject[]> {
+  if (!objects.some(({ metadata }) => metadata.namespace)) return [...objects];
+  const staying = (await client.list(Namespace)).filter((namespace) => !isDeleting(namespace));
+  const names = new Set(staying.map(({ metadata }) => metadata.name));
+  return objects.filter(({ metadata }) => !metadata.namespace || names.has(metadata.namespace));
+}
+
 async function strangersIn(session: Session, namespace: string, going: readonly KubeObject[]): Promise<KubeObject[]> {
   const lists = Object.entries(VALUABLES).flatMap(([group, resources]) =>
     resources.map((resource) => listResource(session, { group, resource }, namespace)),
@@ -106,7 +115,8 @@ export async function planUninstall(session: Session, { side, data: choice }: Un
   const keep = choice === "keep";
   const crds = keep ? [] : ours.filter(isCrd);
   const data = await objectsOf(session, crds);
-  if (data.length > 0 && !choice) refuseToDestroy(side, data);
+  const atStake = choice ? [] : await lasting(session, data);
+  if (atStake.length > 0) refuseToDestroy(side, atStake);
 
   const workloads = ours.filter(is(Deployment));
   // These have no label, and are ours only if the agent is.

@@ -249,6 +249,17 @@ test("the hub goes with its data only when told so", async () => {
   await eventually(async () => expect(await hub.client.find(Namespace, { name: "edge" })).toBeUndefined());
   await hubProcess.stop();
   await refuses(perform(hub, planUninstall, { side: "hub" }), "DATA_REMAINS", /ClusterManagementAddOn "greeter"/);
+
+  const refusal = () => perform(hub, planUninstall, { side: "hub" }).catch((error) => error.message);
+  const before = await refusal();
+  const held = { namespace: "leaving", name: "held" };
+  await hub.client.create(Namespace, { metadata: { name: held.namespace } });
+  await hub.client.create(Placement, { metadata: { ...held, finalizers: ["example.test/hold"] }, spec: {} });
+  expect(await refusal()).not.toBe(before);
+  await hub.client.delete(Namespace, { name: held.namespace });
+  expect(await refusal()).toBe(before);
+  await hub.client.patch(Placement, held, { metadata: { finalizers: null } });
+
   await perform(hub, planUninstall, { side: "hub", data: "purge" }, { wait: true });
   for (const kind of [CustomResourceDefinition, ClusterRole, Namespace])
     expect(await hub.client.list(kind, OURS)).toEqual([]);
