@@ -1,3 +1,8 @@
 import { helmChart } from "spokewise";
 
-export default { name: "bench", deploymentConfig: true, manifests: helmChart(new URL("chart", import.meta.url)) };
+export default {
+  name: "bench",
+  deploymentConfig: true,
+  values: {},
+  manifests: helmChart(new URL("chart", import.meta.url)),
+};
