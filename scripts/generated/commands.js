@@ -52,7 +52,7 @@ function commandsFrom(command, parents = []) {
   return [own, ...children.flatMap((child) => commandsFrom(child, path))];
 }
 
-const commands = commandsFrom(program());
+const commands = commandsFrom(await program());
 
 const factsOf = ({ usage, required, choices, preset, variable }) =>
   [

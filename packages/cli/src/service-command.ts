@@ -67,7 +67,7 @@ export function withSettings(command: Command, settings: Settings, run: (given: 
 }
 
 export function serviceCommand<const S extends Settings>(service: Service<S>): Command {
-  const command = new Command(service.name).description(service.description);
+  const command = new Command(service.name).description(service.description ?? "");
   return withSettings(command, { ...service.settings, ...COMMON_SETTINGS }, async (given) => {
     if (await service.instead?.(command)) return;
     const { runService } = await import("./run-service.js");

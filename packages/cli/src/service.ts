@@ -37,7 +37,8 @@ export const LEADER_ELECTION = {
 /** A command that runs until it is told to stop. */
 export interface Service<S extends Settings> {
   name: string;
-  description: string;
+  /** Of a subcommand. A top-level command has its own in `COMMAND_LIST`. */
+  description?: string;
   settings: S;
   /** For flags that ask for something else than running. It resolves to true if they did. */
   instead?(command: Command): Promise<boolean>;

@@ -15,6 +15,7 @@ import {
 import { parseYaml } from "@spokewise/kube";
 import { eventually, startFleet } from "@spokewise/sandbox";
 import { configMap } from "../../addon/test/objects.js";
+import { COMMAND_LIST } from "../src/command-list.js";
 import { spokewise } from "./command.js";
 
 const greeter = defineAddon({
@@ -42,10 +43,17 @@ const greeting = async () =>
 const enabled = (name) => client.find(ManagedClusterAddOn, { namespace: "edge", name });
 
 describe("with no hub", () => {
-  test("--help loads no library but commander", async () => {
-    const { stderr } = await spokewise(["--help"], { env: { NODE_DEBUG: "esm" } }).exited;
+  test("--help loads no library but commander, even with every command's file", async () => {
+    const names = Object.values(COMMAND_LIST).flatMap(Object.keys);
+    const { stderr } = await spokewise(["--help", ...names], { env: { NODE_DEBUG: "esm" } }).exited;
+    expect(names.filter((name) => !stderr.includes(`/commands/${name}.js`))).toEqual([]);
     const libraries = [...stderr.matchAll(/file:\S*\/node_modules\/([^/\s]+)\//g)].map(([, name]) => name);
     expect([...new Set(libraries)]).toEqual(["commander"]);
+  });
+
+  test("only the named command's file is loaded", async () => {
+    const { stderr } = await spokewise(["get", "--help"], { env: { NODE_DEBUG: "esm" } }).exited;
+    expect([...new Set(stderr.match(/\/commands\/\w+\.js/g))]).toEqual(["/commands/get.js"]);
   });
 
   test.each([

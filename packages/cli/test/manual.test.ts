@@ -67,7 +67,7 @@ function commandLinesOf(page) {
   );
 }
 
-const spokewise = program();
+const spokewise = await program();
 
 function problemsOf(line) {
   const words = line.replace(/'.*?'/g, "TEXT").split(/[\s[\]]+/);

@@ -15,6 +15,7 @@ test.each([
   { args: ["--version"], want: /^\d+\.\d+\.\d+\n$/ },
   { args: ["--help"], want: /dev.*hub.*agent.*manager/s },
   { args: ["hub", "--help"], want: /--install.*--no-leader-election.*--kubeconfig.*--listen/s },
+  { args: ["help", "hub"], want: /Run the hub's controllers.*--install/s },
   { args: ["agent", "--version"], want: /^\d+\.\d+\.\d+\n$/ },
 ])("spokewise $args answers on stdout", async ({ args, want }) => {
   expect(await spokewise(args).exited).toEqual({ status: 0, stdout: expect.stringMatching(want), stderr: "" });
@@ -22,6 +23,7 @@ test.each([
 
 test.each([
   { args: ["hub"], want: /No kubeconfig found/ },
+  { args: ["stauts"], want: /Did you mean status/ },
   { args: ["hub", "--instal"], want: /Did you mean --install/ },
   { args: ["agent"], want: /"cluster-name" is not set/ },
   { args: ["agent", "--cluster-name", "Edge_1"], want: /lower-case letters/ },

@@ -3,7 +3,6 @@ import { carryOut, withCommonOptions } from "../install-command.js";
 
 export function acceptCommand(): Command {
   const command = new Command("accept")
-    .description("Admit a cluster that has asked to join")
     .argument("<name>", "the cluster's name")
     .option("--request <name>", "approve this CertificateSigningRequest and no other");
   withCommonOptions(command, "the cluster has asked, and then until it is available");

@@ -24,9 +24,7 @@ function toggleCommand(verb: "enable" | "disable", description: string, own: Opt
 }
 
 export function addonCommand(): Command {
-  const root = new Command("addon")
-    .description("Enable or disable an addon on clusters")
-    .showHelpAfterError("Run with --help for usage.");
+  const root = new Command("addon").showHelpAfterError("Run with --help for usage.");
   const set = new Option(
     "--set <key=value>",
     "a value for these clusters; a.b reaches into an object; may be repeated",

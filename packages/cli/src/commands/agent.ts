@@ -9,7 +9,6 @@ const DNS_LABEL = {
 export function agentCommand(): Command {
   return serviceCommand({
     name: "agent",
-    description: "Run a spoke's agent, which applies the hub's ManifestWorks and reports back",
     settings: {
       "cluster-name": {
         type: "text",

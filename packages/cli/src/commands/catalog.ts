@@ -8,7 +8,6 @@ interface CatalogFlags extends ConnectionFlags {
 
 export function catalogCommand(): Command {
   return withConnectionOptions(new Command("catalog"))
-    .description("List the addons that can be enabled, or show one's values and examples")
     .argument("[addon]", "the addon's name")
     .addOption(outputOption())
     .action(async (addon: string | undefined, flags: CatalogFlags) => {

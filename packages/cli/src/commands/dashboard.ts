@@ -43,7 +43,6 @@ async function serve(flags: Flags, command: Command): Promise<void> {
 
 export function dashboardCommand(): Command {
   return withConnectionOptions(new Command("dashboard"))
-    .description("Serve a live view of the fleet, and print its address")
     .addOption(
       new Option("--listen <host:port>", "where to serve; anything but loopback needs TLS")
         .argParser(address)

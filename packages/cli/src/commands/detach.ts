@@ -3,7 +3,6 @@ import { carryOut, withCommonOptions } from "../install-command.js";
 
 export function detachCommand(): Command {
   const command = new Command("detach")
-    .description("Take a cluster out of the fleet, and remove what the hub has put on it")
     .argument("<name>", "the cluster's name")
     .option("--force", "for a dead spoke: do not wait for it to remove anything, and list what stays on it");
   withCommonOptions(command, "the cluster has left the hub");

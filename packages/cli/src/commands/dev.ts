@@ -17,7 +17,6 @@ function duration(text: string): string {
 
 export function devCommand(): Command {
   return new Command("dev")
-    .description("Try addons on a throwaway fleet on this machine, reloading them as you save")
     .argument(
       "[addon-file...]",
       "modules whose default export is an addon or a list of them; the hello example if none",

@@ -62,7 +62,6 @@ async function run(addonFiles: string[], flags: DiffFlags, command: Command): Pr
 
 export function diffCommand(): Command {
   return withConnectionOptions(new DiffCommand("diff"))
-    .description("Show what a change to a template, a config or an addon's code would do on each cluster")
     .argument("[addon-file...]", "modules whose default export is an addon or a list of them")
     .option(
       "-f, --filename <file>",

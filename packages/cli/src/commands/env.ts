@@ -86,9 +86,7 @@ const uninstallCommand = (): Command =>
   );
 
 export function envCommand(): Command {
-  const root = new Command("env").description(
-    "Hand out disposable environments on the fleet, which are reached with ssh",
-  );
+  const root = new Command("env");
   const forUsers = [createCommand, listCommand, resetCommand, deleteCommand];
   const forAdmins = [installCommand, uninstallCommand, gatewayCommand, managerCommand, agentCommand];
   for (const command of [...forUsers, ...forAdmins]) root.addCommand(command());

@@ -7,7 +7,6 @@ const load = (): Promise<typeof import("../fleet/explain.js")> => import("../fle
 
 export function explainCommand(): Command {
   const root = new Command("explain")
-    .description("Find the first thing that is wrong, and say what to do; exit with 2 if there is one")
     .usage("[addon|work|cluster|placement] <name> [options]")
     .showHelpAfterError("Run with --help for usage.")
     .addHelpText("after", "\nWith only a name, it is an addon's: spokewise explain hello --cluster edge-1");

@@ -17,7 +17,7 @@ function states(text: string, earlier?: string[]): string[] {
 }
 
 export function getCommand(): Command {
-  const root = new Command("get").description("List clusters, addons or works, each with its state");
+  const root = new Command("get");
   for (const [kind, description] of KINDS) {
     const command = root.command(`${kind}s`).alias(kind).description(description);
     command.argument(`[${kind}...]`, "only those of these names");

@@ -5,7 +5,6 @@ import { LEADER_ELECTION } from "../service.js";
 export function hubCommand(): Command {
   return serviceCommand({
     name: "hub",
-    description: "Run the hub's controllers",
     settings: {
       install: { type: "switch", default: false, description: "apply the hub's CRDs, roles and policies first" },
       "auto-accept": {

@@ -3,7 +3,7 @@ import { carryOut, withCommonOptions, withImageOptions } from "../install-comman
 import { invitationOptions, printInvitation, withInvitationOptions } from "../invitation.js";
 
 export function initCommand(): Command {
-  const command = new Command("init").description("Install or upgrade the hub, and print a command that joins it");
+  const command = new Command("init");
   withCommonOptions(withInvitationOptions(withImageOptions(command)), "the hub's pods are ready");
   return command.action(async ({ image, imagePullSecret }: { image?: string; imagePullSecret?: string[] }) => {
     const options = { ...invitationOptions(command), image, imagePullSecrets: imagePullSecret };

@@ -7,7 +7,6 @@ type Flags = Omit<JoinOptions, "caPins" | "imagePullSecrets"> & { caPin?: string
 
 export function joinCommand(): Command {
   const command = new Command("join")
-    .description("Install or upgrade the agent on a spoke, which then asks the hub to admit it")
     .option("--cluster-name <name>", "this cluster's name on the hub")
     .option("--hub <url>", "address of the hub's API server")
     .addOption(new Option("--token <token>", "join token from `init` or `token`").env("SPOKEWISE_TOKEN"))

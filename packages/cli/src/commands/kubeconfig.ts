@@ -11,7 +11,6 @@ export const withCallerOptions = (command: Command): Command =>
 
 export function kubeconfigCommand(): Command {
   return withCallerOptions(new Command("kubeconfig"))
-    .description("Print a kubeconfig that reaches a cluster through the tunnel, with your credentials for the hub")
     .option("--output-file <file>", "write it to a new file that only you can read")
     .action(async (cluster: string, flags: KubeconfigFlags) =>
       (await import("../tunnel/reach.js")).printKubeconfig(cluster, flags),

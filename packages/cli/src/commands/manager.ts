@@ -7,7 +7,6 @@ import { LEADER_ELECTION } from "../service.js";
 export function managerCommand(): Command {
   const command = serviceCommand({
     name: "manager",
-    description: "Run addons on a hub: render them for each cluster that enables them, and report their health",
     settings: {
       "leader-election": LEADER_ELECTION,
       "render-timeout": { type: "duration", default: "30s", description: "how long one cluster's render may take" },

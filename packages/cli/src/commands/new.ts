@@ -2,7 +2,6 @@ import { Command } from "commander";
 
 export function newCommand(): Command {
   return new Command("new")
-    .description("Start an addon's project, with tests and a Containerfile")
     .argument("<name>", "the addon's name, and the folder to create for it")
     .action(async (name: string) => (await import("../authoring/new-project.js")).newProject(name));
 }

@@ -59,8 +59,4 @@ function joinCommand(): Command {
   });
 }
 
-export const nodeCommand = (): Command =>
-  new Command("node")
-    .description("Add machines to a spoke as nodes")
-    .addCommand(tokenCommand())
-    .addCommand(joinCommand());
+export const nodeCommand = (): Command => new Command("node").addCommand(tokenCommand()).addCommand(joinCommand());

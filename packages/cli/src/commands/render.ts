@@ -16,7 +16,6 @@ function version(text: string): string {
 
 export function renderCommand(): Command {
   return new Command("render")
-    .description("Print the objects that one cluster would get, with no hub")
     .argument("<addon-file>", "module whose default export is an addon or a list of them")
     .option("--addon <name>", "which addon, if the file has several")
     .option("-c, --cluster <name>", "the cluster's name; by default spoke-1")

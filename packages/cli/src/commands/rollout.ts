@@ -29,7 +29,7 @@ function revisionNumber(text: string): number {
 }
 
 export function rolloutCommand(): Command {
-  const root = new Command("rollout").description("Follow, pause and undo an addon's rollout");
+  const root = new Command("rollout");
   const display = (): Promise<typeof import("../rollout/display.js")> => import("../rollout/display.js");
 
   subcommand<StatusFlags>(

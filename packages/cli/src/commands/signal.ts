@@ -26,7 +26,6 @@ async function dataOf({ data, dataFile: file }: SignalFlags): Promise<unknown> {
 
 export function signalCommand(): Command {
   return withConnectionOptions(new Command("signal"))
-    .description("Send a one-shot message to an addon's agent on one cluster, and print its ID")
     .argument("<cluster>", "the cluster's name")
     .argument("<addon>", "the addon's name")
     .argument("<port>", "one of the addon's `signals`")

@@ -4,7 +4,6 @@ import { outputOption, selectorOption, withConnectionOptions } from "../hub-comm
 
 export function statusCommand(): Command {
   const command = new Command("status")
-    .description("Sum up the fleet and list its problems; exit with 2 if there are any")
     .addOption(selectorOption("only the clusters with these labels"))
     .addOption(outputOption("wide"))
     .option("-w, --watch", "print it again as it changes");

@@ -3,7 +3,7 @@ import { carryOut, withCommonOptions } from "../install-command.js";
 import { invitationOptions, printInvitation, withInvitationOptions } from "../invitation.js";
 
 export function tokenCommand(): Command {
-  const command = new Command("token").description("Print a join command with a new token");
+  const command = new Command("token");
   withInvitationOptions(command).addOption(
     new Option("--revoke", "instead, end every token issued so far; clusters that have joined go on working").conflicts(
       ["hub", "caFile", "lifetime"],

@@ -40,9 +40,7 @@ const forwardCommand = (): Command =>
     );
 
 export function tunnelCommand(): Command {
-  const root = new Command("tunnel").description(
-    "Install and run the tunnel, through which the hub reaches spokes behind NAT",
-  );
+  const root = new Command("tunnel");
   const commands = [installCommand, uninstallCommand, forwardCommand, serverCommand, managerCommand, agentCommand];
   for (const command of commands) root.addCommand(command());
   return root;

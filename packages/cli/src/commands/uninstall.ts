@@ -3,7 +3,6 @@ import { carryOut, withCommonOptions } from "../install-command.js";
 
 export function uninstallCommand(): Command {
   const command = new Command("uninstall")
-    .description("Remove the hub or the agent from a cluster")
     .addArgument(new Argument("<side>", "which to remove").choices(["hub", "agent"]))
     .option("--purge", "also delete the objects in its CRDs, and on a spoke all that the hub has put there")
     .addOption(new Option("--keep-data", "leave those objects, their CRDs and the namespaces").conflicts("purge"));

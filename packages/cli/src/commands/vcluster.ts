@@ -134,7 +134,7 @@ const uninstallCommand = (): Command =>
   );
 
 export function vclusterCommand(): Command {
-  const root = new Command("vcluster").description("Give tenants virtual clusters on spokes");
+  const root = new Command("vcluster");
   const commands = [
     createCommand,
     listCommand,

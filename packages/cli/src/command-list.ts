@@ -1,0 +1,132 @@
+import type { Command } from "commander";
+
+interface ListedCommand {
+  description: string;
+  load: () => Promise<Command>;
+}
+
+/** The top-level commands by name, under their headings in `--help`. */
+export const COMMAND_LIST: Record<string, Record<string, ListedCommand>> = {
+  "Write an addon:": {
+    new: {
+      description: "Start an addon's project, with tests and a Containerfile",
+      load: async () => (await import("./commands/new.js")).newCommand(),
+    },
+    render: {
+      description: "Print the objects that one cluster would get, with no hub",
+      load: async () => (await import("./commands/render.js")).renderCommand(),
+    },
+    dev: {
+      description: "Try addons on a throwaway fleet on this machine, reloading them as you save",
+      load: async () => (await import("./commands/dev.js")).devCommand(),
+    },
+  },
+  "Set up a fleet:": {
+    init: {
+      description: "Install or upgrade the hub, and print a command that joins it",
+      load: async () => (await import("./commands/init.js")).initCommand(),
+    },
+    join: {
+      description: "Install or upgrade the agent on a spoke, which then asks the hub to admit it",
+      load: async () => (await import("./commands/join.js")).joinCommand(),
+    },
+    accept: {
+      description: "Admit a cluster that has asked to join",
+      load: async () => (await import("./commands/accept.js")).acceptCommand(),
+    },
+    token: {
+      description: "Print a join command with a new token",
+      load: async () => (await import("./commands/token.js")).tokenCommand(),
+    },
+    node: {
+      description: "Add machines to a spoke as nodes",
+      load: async () => (await import("./commands/node.js")).nodeCommand(),
+    },
+    detach: {
+      description: "Take a cluster out of the fleet, and remove what the hub has put on it",
+      load: async () => (await import("./commands/detach.js")).detachCommand(),
+    },
+    uninstall: {
+      description: "Remove the hub or the agent from a cluster",
+      load: async () => (await import("./commands/uninstall.js")).uninstallCommand(),
+    },
+  },
+  "See and steer the fleet:": {
+    status: {
+      description: "Sum up the fleet and list its problems; exit with 2 if there are any",
+      load: async () => (await import("./commands/status.js")).statusCommand(),
+    },
+    get: {
+      description: "List clusters, addons or works, each with its state",
+      load: async () => (await import("./commands/get.js")).getCommand(),
+    },
+    explain: {
+      description: "Find the first thing that is wrong, and say what to do; exit with 2 if there is one",
+      load: async () => (await import("./commands/explain.js")).explainCommand(),
+    },
+    addon: {
+      description: "Enable or disable an addon on clusters",
+      load: async () => (await import("./commands/addon.js")).addonCommand(),
+    },
+    dashboard: {
+      description: "Serve a live view of the fleet, and print its address",
+      load: async () => (await import("./commands/dashboard.js")).dashboardCommand(),
+    },
+    diff: {
+      description: "Show what a change to a template, a config or an addon's code would do on each cluster",
+      load: async () => (await import("./commands/diff.js")).diffCommand(),
+    },
+    rollout: {
+      description: "Follow, pause and undo an addon's rollout",
+      load: async () => (await import("./commands/rollout.js")).rolloutCommand(),
+    },
+    catalog: {
+      description: "List the addons that can be enabled, or show one's values and examples",
+      load: async () => (await import("./commands/catalog.js")).catalogCommand(),
+    },
+    signal: {
+      description: "Send a one-shot message to an addon's agent on one cluster, and print its ID",
+      load: async () => (await import("./commands/signal.js")).signalCommand(),
+    },
+  },
+  "Reach a spoke:": {
+    kubeconfig: {
+      description: "Print a kubeconfig that reaches a cluster through the tunnel, with your credentials for the hub",
+      load: async () => (await import("./commands/kubeconfig.js")).kubeconfigCommand(),
+    },
+    tunnel: {
+      description: "Install and run the tunnel, through which the hub reaches spokes behind NAT",
+      load: async () => (await import("./commands/tunnel.js")).tunnelCommand(),
+    },
+    env: {
+      description: "Hand out disposable environments on the fleet, which are reached with ssh",
+      load: async () => (await import("./commands/env.js")).envCommand(),
+    },
+  },
+  "Run a part of the fleet:": {
+    hub: {
+      description: "Run the hub's controllers",
+      load: async () => (await import("./commands/hub.js")).hubCommand(),
+    },
+    agent: {
+      description: "Run a spoke's agent, which applies the hub's ManifestWorks and reports back",
+      load: async () => (await import("./commands/agent.js")).agentCommand(),
+    },
+    manager: {
+      description: "Run addons on a hub: render them for each cluster that enables them, and report their health",
+      load: async () => (await import("./commands/manager.js")).managerCommand(),
+    },
+  },
+  "Host tenants:": {
+    vcluster: {
+      description: "Give tenants virtual clusters on spokes",
+      load: async () => (await import("./commands/vcluster.js")).vclusterCommand(),
+    },
+  },
+  "Other:": {
+    completion: {
+      description: "Print a script that completes commands, flags and names in your shell",
+      load: async () => (await import("./commands/completion.js")).completionCommand(),
+    },
+  },
+};
