@@ -6,7 +6,7 @@ import { hubCrds } from "@spokewise/api/crds";
 import { installCrds, KubeClient, loadKubeconfig, readPem } from "@spokewise/kube";
 import { eventually, startConnectedCluster } from "@spokewise/sandbox";
 import { manualClock } from "./manual-clock.js";
-import { startProxy, startRelay } from "./relay.js";
+import { startProxy, startRelay, startSocksProxy } from "./relay.js";
 import { scratchFolder } from "./scratch.js";
 
 const { dir, write } = scratchFolder();
@@ -220,12 +220,27 @@ describe("credentials", () => {
       .split("\n")
       .map((line) => JSON.parse(line));
 
-  test("a token, through a proxy that is dialled once", async () => {
-    const proxy = await startProxy(cluster);
-    servers.push(proxy);
-    const through = as({ token: await tokenOf("proxied") }, { "proxy-url": proxy.url });
-    for (let count = 0; count < 3; count++) expect(await whoAmI(through)).toBe(account("proxied"));
-    expect(proxy.connections()).toBe(1);
+  describe.each([
+    ["http", startProxy],
+    ["socks", startSocksProxy],
+  ])("through a proxy of %s", (kind, start) => {
+    let proxy, token;
+    beforeAll(async () => {
+      servers.push((proxy = await start(cluster)));
+      token = await tokenOf(kind);
+    });
+
+    test("a token works, and the proxy is dialled once", async () => {
+      const through = as({ token }, { "proxy-url": proxy.url });
+      for (let count = 0; count < 3; count++) expect(await whoAmI(through)).toBe(account(kind));
+      expect(proxy.connections()).toBe(1);
+    });
+
+    test("the certificate must name the server's address, or its tls-server-name", async () => {
+      const other = { "proxy-url": proxy.url, server: cluster.server.replace("127.0.0.1", "127.0.0.2") };
+      await expect(whoAmI(as({ token }, other))).rejects.toThrow(/IP: 127.0.0.2 is not in the cert/);
+      expect(await whoAmI(as({ token }, { ...other, "tls-server-name": "kubernetes" }))).toBe(account(kind));
+    });
   });
 
   test("a token file is read again when the server refuses it", async () => {

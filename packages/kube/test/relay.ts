@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { request } from "node:https";
-import { connect } from "node:net";
+import { connect, createServer as createTcpServer } from "node:net";
 import { readPem } from "@spokewise/kube";
 
 async function listen(server) {
@@ -40,17 +40,27 @@ export async function startRelay({ connection: { server, ca, user } }, intercept
   return { ...relay, seen, connection: { server: relay.url, user: {} } };
 }
 
-/** An HTTP proxy that tunnels to one API server. */
-export function startProxy({ server }) {
-  return listen(
-    createServer().on("connect", (_, client) => {
-      const upstream = connect(Number(new URL(server).port), "127.0.0.1", () =>
-        client.write("HTTP/1.1 200 OK\r\n\r\n"),
-      );
-      upstream
-        .on("error", () => client.destroy())
-        .pipe(client.on("error", () => upstream.destroy()))
-        .pipe(upstream);
-    }),
+function tunnel(client, server, greeting) {
+  const upstream = connect(Number(new URL(server).port), "127.0.0.1", () => client.write(greeting));
+  upstream
+    .on("error", () => client.destroy())
+    .pipe(client.on("error", () => upstream.destroy()))
+    .pipe(upstream);
+}
+
+/** An HTTP proxy that tunnels to one API server, whichever is asked for. */
+export const startProxy = ({ server }) =>
+  listen(createServer().on("connect", (_, client) => tunnel(client, server, "HTTP/1.1 200 OK\r\n\r\n")));
+
+/** The same in SOCKS5, without authentication. */
+export async function startSocksProxy({ server }) {
+  const proxy = await listen(
+    createTcpServer((client) =>
+      client.once("data", () => {
+        client.write(Buffer.from([5, 0]));
+        client.once("data", () => tunnel(client, server, Buffer.from([5, 0, 0, 1, 0, 0, 0, 0, 0, 0])));
+      }),
+    ),
   );
+  return { ...proxy, url: proxy.url.replace("http", "socks5") };
 }

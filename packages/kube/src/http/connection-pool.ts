@@ -12,10 +12,7 @@ const KEEP_ALIVE = { keepAlive: true, timeout: 60_000 };
 
 const isLoopback = ({ hostname }: URL): boolean => /^(localhost|127\.[\d.]+|\[::1\])$/.test(hostname);
 
-async function createAgent(server: URL, proxy: string | undefined, tls: Credentials["tls"]): Promise<http.Agent> {
-  if (!proxy && server.protocol !== "https:") return new http.Agent(KEEP_ALIVE);
-  // Otherwise each connection would parse the certificates again.
-  if (!proxy) return new https.Agent({ ...KEEP_ALIVE, secureContext: createSecureContext(tls) });
+async function proxyAgent(proxy: string): Promise<http.Agent & { options: https.AgentOptions }> {
   if (!proxy.startsWith("socks")) return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, KEEP_ALIVE);
   // kubectl lets a SOCKS proxy resolve the name, which this library spells socks5h.
   return new (await import("socks-proxy-agent")).SocksProxyAgent(proxy.replace(/^socks5:/, "socks5h:"), KEEP_ALIVE);
@@ -28,22 +25,16 @@ export class ConnectionPool {
 
   constructor(
     private readonly server: URL,
-    config: ConnectionConfig,
+    private readonly config: ConnectionConfig,
   ) {
     this.#proxy = config.proxyUrl ?? (isLoopback(server) ? undefined : getProxyForUrl(server.href));
-  }
-
-  /** Through a proxy, a server that is named by its IP address would be verified as "localhost". */
-  get identityCheck(): Pick<https.RequestOptions, "checkServerIdentity"> {
-    const host = this.server.hostname.replace(/^\[|\]$/g, "");
-    return this.#proxy && isIP(host) ? { checkServerIdentity: (_, cert) => checkServerIdentity(host, cert) } : {};
   }
 
   /** A connection keeps the certificate it was opened with, so new certificates get new connections. */
   agentFor(tls: Credentials["tls"]): Promise<http.Agent> {
     if (!this.#current || !jsonEqual(this.#current.tls, tls)) {
       this.reset();
-      this.#current = { tls, agent: createAgent(this.server, this.#proxy, tls) };
+      this.#current = { tls, agent: this.#createAgent(tls) };
     }
     return this.#current.agent;
   }
@@ -58,5 +49,20 @@ export class ConnectionPool {
       () => {},
     );
     this.#current = undefined;
+  }
+
+  async #createAgent(tls: Credentials["tls"]): Promise<http.Agent> {
+    if (!this.#proxy) {
+      if (this.server.protocol !== "https:") return new http.Agent(KEEP_ALIVE);
+      // Otherwise each connection would parse the certificates again.
+      return new https.Agent({ ...KEEP_ALIVE, secureContext: createSecureContext(tls) });
+    }
+    const agent = await proxyAgent(this.#proxy);
+    const host = this.server.hostname.replace(/^\[|\]$/g, "");
+    // Through a proxy, a server that is named by its IP address would be verified as "localhost".
+    // The check is the agent's, because newer Nodes never reuse the connection of a request that brings its own.
+    if (isIP(host) && !this.config.tlsServerName)
+      agent.options.checkServerIdentity = (_, cert) => checkServerIdentity(host, cert);
+    return agent;
   }
 }

@@ -110,7 +110,7 @@ export class Transport {
       port,
       path: this.#server.pathname.replace(/\/$/, "") + path,
       agent: await this.#pool.agentFor(tls),
-      ...(this.config.tlsServerName ? { servername: this.config.tlsServerName } : this.#pool.identityCheck),
+      ...(this.config.tlsServerName && { servername: this.config.tlsServerName }),
       rejectUnauthorized: !this.config.insecureSkipTlsVerify,
       headers: { "user-agent": this.options.userAgent, ...headers },
     };
