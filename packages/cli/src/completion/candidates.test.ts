@@ -1,7 +1,7 @@
 import { expect, test } from "@jest/globals";
 import { Command } from "commander";
 import { addonCommand } from "../commands/addon.js";
-import { candidatesCommand, completionCommand } from "../commands/completion.js";
+import { completionCommand } from "../commands/completion.js";
 import { detachCommand } from "../commands/detach.js";
 import { explainCommand } from "../commands/explain.js";
 import { getCommand } from "../commands/get.js";
@@ -10,7 +10,7 @@ import { candidates } from "./candidates.js";
 const root = new Command("spokewise");
 for (const make of [getCommand, explainCommand, addonCommand, detachCommand, completionCommand])
   root.addCommand(make());
-root.addCommand(candidatesCommand(root), { hidden: true });
+root.addCommand(new Command("secret"), { hidden: true });
 
 const names = async (noun, { cluster, context = "edge" }) =>
   ({ cluster: [`${context}-1`, `${context}-2`], addon: ["hello", "web"], work: [`on-${cluster}`] })[noun] ?? [];
