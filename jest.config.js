@@ -28,7 +28,8 @@ export default {
     "^@spokewise/([^/]+)/(.+)$": "<rootDir>/packages/$1/src/$2.ts",
     ...Object.fromEntries(entryPoints),
   },
-  // Test files start real control planes, and a small machine holds one fleet at a time.
+  runner: "<rootDir>/test/support/two-lanes.js",
+  // For each lane.
   maxWorkers: 1,
   // Concurrent tests mostly wait for timers.
   maxConcurrency: 10,
