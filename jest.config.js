@@ -29,6 +29,7 @@ export default {
     ...Object.fromEntries(entryPoints),
   },
   runner: "<rootDir>/test/support/two-lanes.js",
+  setupFilesAfterEnv: ["<rootDir>/test/support/give-way.js"],
   // For each lane.
   maxWorkers: 1,
   // Concurrent tests mostly wait for timers.
