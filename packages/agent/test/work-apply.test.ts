@@ -165,7 +165,7 @@ describe("Update", () => {
     expect((await w.find(secret())).metadata.uid).toBe(metadata.uid);
   });
 
-  test("an injected CA bundle and aggregated rules are left alone", async (w) => {
+  test("an injected CA bundle and aggregated rules are left alone, and their role goes before its part", async (w) => {
     const hooks = (timeoutSeconds) =>
       manifest("admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration", undefined, w.ns, {
         webhooks: [
@@ -192,6 +192,17 @@ describe("Update", () => {
       webhooks: [{ timeoutSeconds: 2, clientConfig: { caBundle: base64("ca") } }],
     });
     expect(w.agent.writes().filter((request) => /PUT .*clusterroles/.test(request))).toEqual([]);
+
+    const deletions = [];
+    w.agent.intercept = ({ method, url }, answer) => {
+      const [, name] = /clusterroles\/([\w-]+)/.exec(url) ?? [];
+      if (method !== "DELETE" || !name) return;
+      deletions.push(`${name} asked`);
+      answer.on("prefinish", () => deletions.push(`${name} gone`));
+    };
+    await w.remove();
+    expect(deletions).toEqual([w.ns, `${w.ns}-part`].flatMap((name) => [`${name} asked`, `${name} gone`]));
+    expect(await w.find(whole)).toBeUndefined();
   });
 });
 

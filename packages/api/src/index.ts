@@ -1,4 +1,5 @@
 export * from "./addon-identity.js";
+export * from "./aggregated-role.js";
 export * from "./cluster-identity.js";
 export * from "./cluster-set-membership.js";
 export { convertAddon } from "./conversion/convert.js";

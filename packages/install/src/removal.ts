@@ -1,4 +1,11 @@
-import { ClusterManagementAddOn, describe, ManagedClusterAddOn, type Kind, type KubeObject } from "@spokewise/api";
+import {
+  ClusterManagementAddOn,
+  describe,
+  isAggregatedRole,
+  ManagedClusterAddOn,
+  type Kind,
+  type KubeObject,
+} from "@spokewise/api";
 import { sample } from "@spokewise/api/wording";
 import { ignoreNotFound, type DeleteOptions } from "@spokewise/kube";
 import { findLive, kindOf, stubOf } from "./ownership.js";
@@ -22,9 +29,10 @@ export async function deleteAll(
   objects: readonly KubeObject[],
   options?: DeleteOptions,
 ): Promise<void> {
-  await Promise.all(
-    objects.map(async (object) => session.client.delete(await kindOf(session, object), object.metadata, options)),
-  );
+  const remove = async (object: KubeObject): Promise<unknown> =>
+    session.client.delete(await kindOf(session, object), object.metadata, options);
+  await Promise.all(objects.filter(isAggregatedRole).map(remove));
+  await Promise.all(objects.filter((object) => !isAggregatedRole(object)).map(remove));
 }
 
 export async function dropFinalizers(session: Session, object: KubeObject): Promise<void> {

@@ -16,8 +16,9 @@ import {
   planToken,
   planUninstall,
 } from "@spokewise/install";
-import { formatYaml, parseYaml } from "@spokewise/kube";
+import { formatYaml, KubeClient, parseYaml } from "@spokewise/kube";
 import { eventually, startConnectedCluster } from "@spokewise/sandbox";
+import { startRelay } from "../../kube/test/relay.js";
 import { scratchFolder } from "../../kube/test/scratch.js";
 import { AGENT, HUB } from "../src/manifests/names.js";
 import { command, perform, refuses } from "./operator.js";
@@ -131,7 +132,13 @@ test("uninstall leaves the stock CRD, and a namespace that holds something else"
   await cluster.client.create(ConfigMap, {
     metadata: { namespace: "open-cluster-management-agent-addon", name: "mine" },
   });
-  await perform(cluster, planUninstall, { side: "agent" }, { wait: true });
+  const relay = await startRelay(cluster);
+  const client = new KubeClient(relay.connection);
+  await perform({ ...cluster, client }, planUninstall, { side: "agent" }, { wait: true }).finally(relay.close);
+  // Kubernetes can bring an aggregated role back, if one of its parts goes at the same time.
+  expect(relay.seen.find((request) => /^DELETE .*\/clusterroles\//.test(request))).toMatch(
+    /\/spokewise-agent(:|%3A)work$/,
+  );
   const { said } = await perform(cluster, planUninstall, { side: "hub", data: "purge" }, { wait: true });
   expect(said).toMatch(/Keeping Namespace "open-cluster-management-hub", which holds Deployment/);
   expect(await cluster.client.list(CustomResourceDefinition)).toEqual([stockCrd]);

@@ -1,5 +1,7 @@
 import {
+  ClusterRole,
   describe,
+  isAggregatedRole,
   isDeleting,
   keyOf,
   type AppliedManifestWork,
@@ -107,6 +109,32 @@ async function releaseEntry(
   }
 }
 
+async function aggregates(context: WorkContext, { record, signal }: Release, entry: AppliedResource): Promise<boolean> {
+  if (entry.group !== ClusterRole.group || entry.resource !== ClusterRole.plural) return false;
+  try {
+    const kind = await context.spoke.client.discovery.findResource(entry);
+    const role = kind && (await context.objects.follow(record.metadata.name, kind, { name: entry.name }).read(signal));
+    return role !== undefined && isAggregatedRole(role);
+  } catch {
+    // Releasing the entry meets the same error, and reports it.
+    return false;
+  }
+}
+
+async function releaseStage(
+  context: WorkContext,
+  release: Release,
+  stage: readonly AppliedResource[],
+): Promise<(Obstacle | undefined)[]> {
+  const isFirst = await Promise.all(stage.map((entry) => aggregates(context, release, entry)));
+  const turn = (first: boolean): Promise<(Obstacle | undefined)[]> =>
+    Promise.all(
+      stage.map(async (entry, at) => (isFirst[at] === first ? releaseEntry(context, release, entry) : undefined)),
+    );
+  const early = await turn(true);
+  return (await turn(false)).map((outcome, at) => outcome ?? early[at]);
+}
+
 /** Lets go of inventory entries in reverse order, so that an operator outlives the resources that it has to finalize. */
 export async function releaseEntries(
   context: WorkContext,
@@ -117,7 +145,7 @@ export async function releaseEntries(
   const [last = [], ...earlier] = inRanks(deleted, (entry) => entry).reverse();
   const stages = [[...entries.filter((entry) => release.keeps(entry)), ...last], ...earlier];
   for (const [index, stage] of stages.entries()) {
-    const outcomes = await Promise.all(stage.map((entry) => releaseEntry(context, release, entry)));
+    const outcomes = await releaseStage(context, release, stage);
     const obstacles = outcomes.filter((outcome) => outcome !== undefined);
     if (obstacles.length === 0) continue;
     return {
