@@ -6,6 +6,7 @@ import { findCondition, withRuntime } from "@spokewise/kube";
 import { startConnectedCluster } from "@spokewise/sandbox";
 import { expect } from "@jest/globals";
 import { connectionOf, IMAGE, logger, sessionOn, soon, started } from "../../addon-tunnel/test/harness.js";
+import { cachesOf } from "../src/hub/caches.js";
 import { runEnvironmentScheduler } from "../src/hub/controller.js";
 import { Environment, EnvironmentTemplate } from "../src/kinds.js";
 
@@ -44,16 +45,20 @@ export async function runAs(hub, account, run) {
   );
 }
 
-export const startScheduler = (hub) =>
-  runAs(hub, MANAGER, (runtime, options) => runEnvironmentScheduler(runtime, { ...options, leaderElection: true }));
+export const startScheduler = (hub, onRuntime = (runtime) => runtime) =>
+  runAs(hub, MANAGER, (runtime, options) => {
+    onRuntime(runtime);
+    return runEnvironmentScheduler(runtime, { ...options, leaderElection: true });
+  });
 
 /** An API server with the scheduler. Its clusters are only objects, whose status a test writes. */
 export async function startLoneHub(options?) {
   const hub = await startConnectedCluster({ name: "hub", crds: hubCrds(), controllers: false });
   try {
     await install(hub, options);
-    const stopScheduler = await startScheduler(hub);
-    return { ...hub, stop: () => stopScheduler().finally(hub.stop) };
+    let scheduler;
+    const stopScheduler = await startScheduler(hub, (runtime) => (scheduler = runtime));
+    return { ...hub, seen: cachesOf(scheduler.informers), stop: () => stopScheduler().finally(hub.stop) };
   } catch (error) {
     await hub.stop();
     throw error;

@@ -47,6 +47,8 @@ test("of two empty clusters the freer one is chosen, and a burst is spread evenl
     await createEnvironment(hub, `placed-${name}`, { placement: metadata });
     expect(await scheduled(`placed-${name}`)).toBe(name);
   }
+  // Scores come by a watch of their own, and a cluster can be chosen without one.
+  await soon(() => expect(hub.seen.scores.list().filter(({ status }) => status?.scores)).toHaveLength(3));
   await createEnvironment(hub, "second");
   expect(await scheduled("second")).toBe("c");
 
