@@ -37,7 +37,7 @@ test("with no candidate the status says why, and the first cluster to come gets 
 
 test("of two empty clusters the freer one is chosen, and a burst is spread evenly", async () => {
   await Promise.all([addCluster(hub, "b", -20), addCluster(hub, "c", 60)]);
-  // Only a cluster that the scheduler has seen whole can be chosen, so this is also how the test knows that it has.
+  // A cluster can be chosen only once the scheduler has seen it and its addons, so this shows that it has.
   for (const name of ["b", "c"]) {
     const metadata = { namespace: "default", name };
     await hub.client.create(Placement, { metadata, spec: {} });
