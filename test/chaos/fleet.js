@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { startConnectedCluster } from "../../dist/sandbox/index.js";
 import { placeEverywhere, registerCluster } from "../support/hub-objects.js";
 import { startService } from "../support/processes.js";
+import { startJournal } from "./journal.js";
 import { startWire } from "./wire.js";
 
 const beside = (file) => fileURLToPath(new URL(file, import.meta.url));
@@ -59,5 +60,6 @@ export async function startChaosFleet({ spokes: count, logs }) {
   services.push(...(await Promise.all([manager, ...spokes.map(agent)])));
   await Promise.all([placeEverywhere(hub.client), ...clusters.map((cluster) => cluster.startControllers())]);
   const stop = () => Promise.all([...services.map((each) => each.kill()), ...clusters.map((each) => each.stop())]);
-  return { hub, spokes, clusters, services, wires, stop };
+  const note = await startJournal({ hub, spokes }, logs);
+  return { hub, spokes, clusters, services, wires, note, stop };
 }

@@ -24,6 +24,7 @@ export class Model {
   #spokes;
 
   constructor(fleet) {
+    this.note = fleet.note;
     this.client = fleet.hub.client;
     this.#spokes = fleet.spokes.map((spoke) => ({ spoke, enabled: false, scripted: [], uids: new Map() }));
   }
@@ -60,6 +61,7 @@ export class Model {
       for (const [name, uid] of state.uids)
         assert.equal(uids.get(name), uid, `${name} on ${state.spoke.name} has a new UID`);
       state.uids = uids;
+      this.note(`converged on ${state.spoke.name}`);
     }
   }
 
@@ -93,6 +95,7 @@ export class Model {
   #content(prefix, pick) {
     const names = ["a", "b", ...[..."cdef"].filter(() => pick([true, true, false]))];
     const edit = String(++this.#edits);
+    this.note(`edit ${edit}: ${prefix} wants ${names.join("")}`);
     return names.map((name) => configMap(`${prefix}-${name}`, { edit: pick([edit, "same"]) }));
   }
 
@@ -117,12 +120,14 @@ export class Model {
     const metadata = { namespace: state.spoke.name, name: "scripted" };
     const enable = () => this.client.create(ManagedClusterAddOn, { metadata, spec: {} }).catch(ignoreExisting);
     state.enabled = !state.enabled;
+    this.note(`${state.enabled ? "enable" : "disable"} scripted on ${state.spoke.name}`);
     await eventually(state.enabled ? enable : () => this.client.delete(ManagedClusterAddOn, metadata), PATIENCE);
   }
 
   async #tamper(state, pick) {
     const ref = { namespace: "default", name: pick(Object.keys(this.#wanted(state))) };
     state.uids.delete(ref.name);
+    this.note(`delete ${ref.name} on ${state.spoke.name}`);
     await eventually(() => state.spoke.client.delete(ConfigMap, ref), PATIENCE);
   }
 }

@@ -45,6 +45,7 @@ async function survive(fleet, model, seed) {
       const [kind] = left.splice(pick([...left.keys()]), 1);
       const fault = kind(fleet, pick);
       struck.push(fault.name);
+      fleet.note(`seed ${seed}: ${fault.name}`);
       await strike(fault, () => model.edit(pick), pick);
     }
     await Promise.all(fleet.services.map((service) => service.ready()));
