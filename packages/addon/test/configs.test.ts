@@ -15,6 +15,7 @@ import {
 import { hubCrds } from "@spokewise/api/crds";
 import { installCrds } from "@spokewise/kube";
 import { eventually, quietLogger, startConnectedCluster } from "@spokewise/sandbox";
+import { useLaggingWatches } from "../../kube/test/lagging-watches.js";
 import { AddonManager } from "../src/index.js";
 import { addCluster, editStatus, installation } from "./hub-steps.js";
 import { A, condition, configMap, hook } from "./objects.js";
@@ -219,6 +220,61 @@ describe("on a current hub", () => {
     await on("self").sends({ key: "one" });
     await store("self", { key: "two" });
     await on("self").sends({ key: "two" });
+  });
+
+  describe("while the watch of configs is behind", () => {
+    const lag = useLaggingWatches();
+
+    /** The addon runs on one config. Then another, which the manager has cached, changes without its hearing of it. */
+    async function behind(name, metadata = {}) {
+      const [used, spare] = [named(ConfigMap, `${name}-used`), named(ConfigMap, `${name}-spare`)];
+      const hash = specHash(await store(used.name, { key: "used" }));
+      await store(spare.name, { key: "outdated" });
+      const spec = { defaultConfigs: [used] };
+      await client().create(ClusterManagementAddOn, { metadata: { name, ...metadata }, spec });
+      const [agent, addon] = [echoing(name), on(name)];
+      await start(agent);
+      await addon.enable();
+      await admit(addon, listed(used, hash));
+      await addon.sends({ key: "used" });
+      lag(ConfigMap);
+      const rendered = () => agent.manifests.mock.results.map(({ value }) => value[0].data.key);
+      return { addon, spare, rendered, edited: specHash(await store(spare.name, { key: "edited" })) };
+    }
+    const nameDefault = (name, config) =>
+      client().patch(ClusterManagementAddOn, { name }, { spec: { defaultConfigs: [config] } });
+
+    test("a config that is edited and then made the default is released as edited", async () => {
+      const { spare, edited } = await behind("switched");
+      await nameDefault("switched", spare);
+      const status = { defaultConfigReferences: [listed(spare)] };
+      await editStatus(client(), ClusterManagementAddOn, { name: "switched" }, () => status);
+      await hashedAs("switched", edited);
+    });
+
+    test("a config that is edited and then given to one cluster is rendered as edited", async () => {
+      const { addon, spare, rendered } = await behind("given");
+      await addon.patch({ spec: { configs: [spare] } });
+      await admit(addon, listed(spare));
+      await addon.sends({ key: "edited" });
+      expect(rendered()).toEqual(["used", "edited"]);
+    });
+
+    test("so is the new default of an addon that the hub does not manage", async () => {
+      const { addon, spare, rendered } = await behind("apart", { annotations: { [`${A}/lifecycle`]: "self" } });
+      await nameDefault("apart", spare);
+      await addon.sends({ key: "edited" });
+      expect(rendered()).toEqual(["used", "edited"]);
+    });
+
+    test("a config that is deleted and then named is missing", async () => {
+      const { addon, spare, rendered } = await behind("lost");
+      await client().delete(ConfigMap, spare);
+      await addon.patch({ spec: { configs: [spare] } });
+      await admit(addon, listed(spare));
+      await addon.reaches("ManifestApplied", "False", "ManifestWorkApplyFailed", "does not exist");
+      expect(rendered()).toEqual(["used"]);
+    });
   });
 
   test("hooks are not skipped when the configs are in doubt or the definition is gone", async () => {

@@ -20,9 +20,11 @@ import {
 } from "@spokewise/fleet/rollout/index";
 import { findCondition, withRuntime } from "@spokewise/kube";
 import { eventually, quietLogger } from "@spokewise/sandbox";
+import { useLaggingWatches } from "../../kube/test/lagging-watches.js";
 import { despiteConflicts } from "./callers.js";
 import { deployment, progressive, useRolloutHub } from "./rollout-hub.js";
 
+const lag = useLaggingWatches();
 const fleet = useRolloutHub();
 const A = "addon.open-cluster-management.io";
 const AUTO_ROLLBACK = { "spokewise.io/auto-rollback": "true" };
@@ -375,6 +377,17 @@ describe("an install", () => {
     await t.shows("v2 v2 v2");
     expect([..."abc"].map(t.writesTo)).toEqual([3, 3, 3]);
   });
+});
+
+test("an addon outlives a second placement and then a narrower first, though the first edit is the last to arrive", async () => {
+  const t = await installed("handover", { letters: "ab" });
+  const { metadata } = await t.addon("a");
+  await t.placeOn("second", "a");
+  lag(ClusterManagementAddOn);
+  await t.define({ configs: ["usual"], placements: [{ name: t.name }, { name: "second" }] });
+  await t.placeOn(t.name, "z");
+  await eventually(async () => expect(await t.addon("b")).toBeUndefined());
+  expect(await t.addon("a")).toMatchObject({ metadata: { uid: metadata.uid } });
 });
 
 describe("across a restart of the hub and the manager", () => {

@@ -6,6 +6,7 @@ import {
   Deployment,
   isDeleting,
   ManagedCluster,
+  ManagedClusterSet,
   ManagedClusterSetBinding,
   ManifestWork,
   ManifestWorkReplicaSet,
@@ -17,9 +18,11 @@ import {
 } from "@spokewise/api";
 import { findCondition, KubeClient } from "@spokewise/kube";
 import { eventually } from "@spokewise/sandbox";
+import { useLaggingWatches } from "../../kube/test/lagging-watches.js";
 import { despiteConflicts, userWith } from "./callers.js";
 import { SPOKE, useRestrictedFleet } from "./restricted-fleet.js";
 
+const lag = useLaggingWatches();
 const fleet = useRestrictedFleet();
 const CLUSTERS = ["a", "b", "c"];
 const namespace = "default";
@@ -205,6 +208,74 @@ test("works follow the selection, but not a placement that is broken or missing"
   await place("moving", ["none"]);
   await set.reaches("PlacementVerified", "PlacementDecisionEmpty");
   await set.shows("- - -");
+});
+
+const label = (name, labels) => client.patch(ManagedCluster, { name }, { metadata: { labels } });
+const selectBy = (name, ...labels) =>
+  place(name, [], {
+    predicates: labels.map((matchLabels) => ({ requiredClusterSelector: { labelSelector: { matchLabels } } })),
+  });
+const refer = (set, ...names) => set.apply("1", { placementRefs: names.map((name) => ({ name })) });
+
+// Cluster a is selected before, between and after the edits. Cluster b goes, which shows that they have been acted on.
+test.each([
+  [
+    "labels, then a selector for them",
+    [ManagedCluster],
+    async (name) => {
+      await label("a", { [name]: "new" });
+      await selectBy(name, { [name]: "new" });
+    },
+  ],
+  [
+    "a wider selector, then other labels",
+    [Placement],
+    async (name) => {
+      await selectBy(name, { [name]: "old" }, { [name]: "new" });
+      await label("a", { [name]: "new" });
+      await label("b", { [name]: null });
+    },
+  ],
+  [
+    "a cluster set, then a placement within it",
+    [ManagedClusterSet, ManagedClusterSetBinding],
+    async (name) => {
+      const clusterSelector = { selectorType: "LabelSelector", ...selecting(["a"]) };
+      await client.create(ManagedClusterSet, { metadata: { name }, spec: { clusterSelector } });
+      await client.create(ManagedClusterSetBinding, { metadata: { namespace, name }, spec: { clusterSet: name } });
+      await place(name, CLUSTERS, { clusterSets: [name] });
+    },
+  ],
+  [
+    "a wider spare placement, then a move to it",
+    [Placement],
+    async (name, set) => {
+      await place(`${name}-spare`, ["a"]);
+      await refer(set, `${name}-spare`);
+    },
+  ],
+  [
+    "a second placement, then a narrower first",
+    [ManifestWorkReplicaSet],
+    async (name, set) => {
+      await place(`${name}-second`, ["a"]);
+      await refer(set, name, `${name}-second`);
+      await place(name, ["none"]);
+    },
+  ],
+])("a work outlives %s, though the first edit is the last to arrive", async (title, kinds, edit) => {
+  const name = title.replace(/\W+/g, "-").slice(0, 20).replace(/-$/, "");
+  const set = replicaSet(name);
+  await Promise.all([label("a", { [name]: "old" }), label("b", { [name]: "old" }), place(`${name}-spare`, ["none"])]);
+  await Promise.all([selectBy(name, { [name]: "old" }), set.apply("1")]);
+  await set.shows("1 1 -");
+  await set.reaches("PlacementVerified", "AsExpected");
+  const [{ metadata }] = await set.works("a");
+
+  lag(...kinds);
+  await edit(name, set);
+  await set.shows("1 - -");
+  expect(await set.works("a")).toMatchObject([{ metadata: { uid: metadata.uid } }]);
 });
 
 test("a cluster in two placements has one work, which is repaired, and goes with the set", async () => {

@@ -55,6 +55,12 @@ export class ConfigStore implements ConfigSource {
     return { key: configKey(config), hash, object };
   }
 
+  /** For configs that have just been named. One may have been edited for this, and its old content would prune. */
+  async refresh(configs: readonly AddOnConfig[], signal: AbortSignal): Promise<void> {
+    for (const config of new Map(configs.map((each) => [configKey(each), each])).values())
+      await this.#watches.get(typeKey(config))?.informer?.refresh(config, signal);
+  }
+
   stop(): void {
     this.#stopped.abort();
     for (const { subscription } of this.#watches.values()) subscription?.unsubscribe();

@@ -25,6 +25,14 @@ const named = ({ group, resource }: ConfigType, config?: ConfigSpecHash): AddOnC
 export const desiredConfigs = (references: readonly Reference[] = []): AddOnConfig[] =>
   references.flatMap((reference) => named(reference, reference.desiredConfig));
 
+/** The configs that `after` has a hash for, and `before` has none for. */
+export function newlyHashed(before: readonly Reference[] = [], after: readonly Reference[] = []): AddOnConfig[] {
+  const hashed = (references: readonly Reference[]): AddOnConfig[] =>
+    desiredConfigs(references.filter(({ desiredConfig }) => desiredConfig?.specHash));
+  const known = hashed(before).map(configKey);
+  return hashed(after).filter((config) => !known.includes(configKey(config)));
+}
+
 export const defaultConfigs = ({ spec }: ClusterManagementAddOn): AddOnConfig[] =>
   (spec.defaultConfigs ?? []).filter(({ name }) => name && name !== NO_DEFAULT_CONFIG);
 

@@ -1,15 +1,16 @@
 import { filter, map, merge, mergeMap, tap, type BehaviorSubject } from "rxjs";
-import {
-  ClusterManagementAddOn,
-  DECLARATION_ANNOTATION,
-  isDeleting,
-  type ClusterManagementAddOnStatus,
-} from "@spokewise/api";
+import { ClusterManagementAddOn, DECLARATION_ANNOTATION, isDeleting } from "@spokewise/api";
 import { ignoreExisting, ignoreNotFound, statusOf, type Controller, type ReconcileResult } from "@spokewise/kube";
 import type { AgentAddon } from "../agent-addon.js";
 import { topicsOf } from "../configs/config-store.js";
 import { configKindsOf, typeKey, typeOf, type ConfigKind } from "../configs/kinds.js";
-import { definitionReferences, desiredConfigs, isHubManaged, type Reference } from "../configs/references.js";
+import {
+  definitionReferences,
+  desiredConfigs,
+  isHubManaged,
+  newlyHashed,
+  type Reference,
+} from "../configs/references.js";
 import type { ConfigSource } from "../configs/resolve.js";
 import { recordOf, withAnnotation } from "../releases/record.js";
 import { declarationOf } from "../releases/settings.js";
@@ -27,10 +28,11 @@ function definitionOf(agent: AgentAddon): ClusterManagementAddOn {
 
 /** The hub lists the configs and the manager hashes them. A new hash is what starts a rollout. */
 function hashed(
-  status: ClusterManagementAddOnStatus,
+  definition: ClusterManagementAddOn,
   kinds: readonly ConfigKind[],
   source: ConfigSource,
-): ClusterManagementAddOnStatus {
+): ClusterManagementAddOn {
+  const { status } = definition;
   const readable = kinds.filter((kind) => !source.problem(kind)).map((kind) => typeKey(typeOf(kind)));
   function withHash<T extends Reference>(reference: T): T {
     const [config] = desiredConfigs([reference]);
@@ -39,14 +41,12 @@ function hashed(
     if (specHash === (reference.desiredConfig?.specHash ?? "")) return reference;
     return { ...reference, desiredConfig: { ...reference.desiredConfig, specHash } };
   }
-  return {
-    ...status,
-    defaultConfigReferences: status.defaultConfigReferences?.map(withHash),
-    installProgressions: status.installProgressions?.map((progression) => ({
-      ...progression,
-      configReferences: progression.configReferences?.map(withHash),
-    })),
-  };
+  const defaultConfigReferences = status?.defaultConfigReferences?.map(withHash);
+  const installProgressions = status?.installProgressions?.map((progression) => ({
+    ...progression,
+    configReferences: progression.configReferences?.map(withHash),
+  }));
+  return { ...definition, status: status && { ...status, defaultConfigReferences, installProgressions } };
 }
 
 /**
@@ -104,7 +104,12 @@ export function definitionController(
 
       const kinds = configKindsOf(agent);
       configs.watch(kinds);
-      const next = { ...definition, status: definition.status && hashed(definition.status, kinds, configs) };
+      const named = newlyHashed(
+        definitionReferences(definition),
+        definitionReferences(hashed(definition, kinds, configs)),
+      );
+      await configs.refresh(named, signal);
+      const next = hashed(definition, kinds, configs);
       const taken = kinds.map((kind) => typeKey(typeOf(kind)));
       const contents = desiredConfigs(isHubManaged(next) ? definitionReferences(next) : [])
         .filter((config) => taken.includes(typeKey(config)))

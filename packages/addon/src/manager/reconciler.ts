@@ -119,7 +119,7 @@ export class Reconciler {
     const { hub, configs, history, renders, writer } = this.parts;
     const { agent, addon, key } = pass;
     const past = { earlier: renders.last(key)?.request.configs, stored: history.configsOf(definition) };
-    const request = configure(pass, site, definition, configs, past);
+    const request = await configure(pass, site, definition, configs, past);
     const installed = SIDES.some((side) => pass.works(side).length > 0);
     const turn = turnOf({ agent, definition, addon, installed, now: hub.clock.now() });
     const versions = new Versions(pass, site, definition, history);

@@ -2,7 +2,7 @@
 import type { ClusterManagementAddOn } from "@spokewise/api";
 import type { ConfigStore } from "../configs/config-store.js";
 import { configKindsOf, typeOf } from "../configs/kinds.js";
-import { configPolicy } from "../configs/references.js";
+import { configKey, configPolicy, newlyHashed } from "../configs/references.js";
 import { observeConfigs, resolveConfigs, type ConfigQuery } from "../configs/resolve.js";
 import type { Delivery } from "../works/delivery.js";
 import { SIDES } from "../works/names.js";
@@ -13,20 +13,26 @@ import type { RenderRequest } from "./render-request.js";
 import type { Renders } from "./renders.js";
 
 /** Fills in the manager's part of the status about configs, and gathers the inputs of a render. */
-export function configure(
+export async function configure(
   pass: Pass,
   { cluster, hosting, destinations }: Site,
   definition: ClusterManagementAddOn,
   source: ConfigStore,
   past: Pick<ConfigQuery, "earlier" | "stored">,
-): RenderRequest | undefined {
+): Promise<RenderRequest | undefined> {
   const { agent, status } = pass;
   const kinds = configKindsOf(agent);
   status.supportedConfigs = kinds.length > 0 ? kinds.map(typeOf) : undefined;
   source.watch(kinds);
 
   const query = { kinds, source, ...past, policy: configPolicy(definition) };
-  status.configReferences = observeConfigs({ ...query, addon: pass.addon });
+  const observed = observeConfigs({ ...query, addon: pass.addon });
+  // The hash of a config that has been rendered may not be stored yet.
+  const named = newlyHashed(pass.addon.status?.configReferences, observed).filter(
+    (config) => !past.earlier?.some(({ key }) => key === configKey(config)),
+  );
+  if (named.length > 0) await source.refresh(named, pass.signal);
+  status.configReferences = named.length > 0 ? observeConfigs({ ...query, addon: pass.addon }) : observed;
   const addon = { ...pass.addon, status: { ...status } };
   const resolution = resolveConfigs({ ...query, addon });
   if (resolution.state === "resolved") {

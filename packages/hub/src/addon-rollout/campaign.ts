@@ -46,6 +46,13 @@ export class Campaign {
     return this.manual ? this.tracks[0] : this.#trackOf.get(cluster);
   }
 
+  /** Whether the server has no later word on which clusters are selected. */
+  confirm(signal: AbortSignal): Promise<boolean> {
+    const { definitions: cache, decisions } = this.caches;
+    const readings = new Map(this.tracks.flatMap((track) => (track.decisions ? [[track.key, track.decisions]] : [])));
+    return decisions.confirm({ cache, object: this.definition }, readings, signal);
+  }
+
   /** The addon's status with the release that its cluster was last given, if the stored one names another. */
   unstoredStatus(addon: ManagedClusterAddOn): ManagedClusterAddOnStatus | undefined {
     const given = this.#unstored.get(namespaceOf(addon));

@@ -76,6 +76,7 @@ export function installController({ client, clock }: Runtime, caches: RolloutCac
       const condition = { type: ADDON_DEPENDENCIES_READY, status: "True", reason: "StillNeeded", message } as const;
       return void (await client.setConditions(ManagedClusterAddOn, addon, [condition], { signal }));
     }
+    if (!(await campaign.confirm(signal))) return { retry: true };
     await client.delete(ManagedClusterAddOn, addon.metadata, { preconditions: { uid: addon.metadata.uid }, signal });
   }
 

@@ -14,7 +14,7 @@ import {
   type KubeObject,
 } from "@spokewise/api";
 import { keysOf, type Change, type Controller, type Runtime } from "@spokewise/kube";
-import { hasExternalScheduler } from "./decision-groups.js";
+import { clustersOf, hasExternalScheduler } from "./decision-groups.js";
 import { labelledPlacement } from "./decision-reader.js";
 import { loadBesides } from "./load.js";
 import { planPlacement } from "./plan.js";
@@ -27,6 +27,8 @@ import { judgedFields } from "./verdict.js";
 
 /** The longest that judging clusters keeps the process from anything else. */
 const SLICE_MS = 20;
+/** For more clusters than this, one list of them all is cheaper. */
+const READ_ONE_BY_ONE = 20;
 
 /** The least time between two rounds of writes, so that a wave of joining clusters shares them. */
 const restMs = (selected: number): number => 50 + selected / 10;
@@ -35,6 +37,8 @@ interface Tracked {
   roster: Roster;
   /** What the last complete round left behind. While that still stands, there is nothing to schedule. */
   settled?: { fingerprint: string; dueAt: number; restUntil: number };
+  /** The caches have just been compared with the server, so the next round may drop clusters. */
+  caughtUp?: boolean;
 }
 
 const fingerprintOf = ({ revision }: Roster, { placement, pages }: Published): string =>
@@ -99,6 +103,17 @@ export function placementController(runtime: Runtime): Controller {
     return fresh;
   }
 
+  /** A selection is often moved by two edits, such as new labels and a selector for them. Both must be in. */
+  async function catchUp({ metadata }: Placement, dropped: readonly string[], signal: AbortSignal): Promise<void> {
+    const parts = dropped.length > READ_ONE_BY_ONE ? [{}] : dropped.map((name) => ({ name }));
+    await Promise.all([
+      placements.refresh(metadata, signal),
+      bindings.refresh({ namespace: metadata.namespace }, signal),
+      sets.refresh({}, signal),
+      ...parts.map((only) => clusters.refresh(only, signal)),
+    ]);
+  }
+
   /** Returns the time at which to look again. */
   async function schedule(key: string, placement: Placement, state: Tracked, signal: AbortSignal): Promise<number> {
     const { roster, settled } = state;
@@ -115,6 +130,14 @@ export function placementController(runtime: Runtime): Controller {
       exists: (name) => decisions.get({ namespace: placement.metadata.namespace, name }) !== undefined,
       load: () => loadBesides(placement, decisions.list(), beingWritten),
     });
+    const kept = new Set(plan.selected);
+    const dropped = before.pages.flatMap(clustersOf).filter((name) => !kept.has(name));
+    if (dropped.length > 0 && !state.caughtUp) {
+      await catchUp(placement, dropped, signal);
+      state.caughtUp = true;
+      return now;
+    }
+    state.caughtUp = false;
     beingWritten.set(key, plan.selected);
     const after = await publish(runtime, before, plan, signal).finally(() => beingWritten.delete(key));
     const selected = plan.selected.length;

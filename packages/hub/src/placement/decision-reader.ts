@@ -1,6 +1,14 @@
 import { merge, type Observable } from "rxjs";
-import { keyOf, Placement, PLACEMENT_LABEL, PlacementDecision, type ObjectRef } from "@spokewise/api";
-import { keysOf, type Runtime } from "@spokewise/kube";
+import {
+  keyOf,
+  parseKey,
+  Placement,
+  PLACEMENT_LABEL,
+  PlacementDecision,
+  type KubeObject,
+  type ObjectRef,
+} from "@spokewise/api";
+import { keysOf, type Informer, type Runtime } from "@spokewise/kube";
 import { readDecisions, type Decisions } from "./decision-groups.js";
 
 export interface DecisionReader {
@@ -8,6 +16,15 @@ export interface DecisionReader {
   changes$: Observable<string>;
   /** The same object until the placement or one of its pages changes, so it is cheap to ask for each cluster. */
   read(placement: Required<ObjectRef>): Decisions;
+  /**
+   * Asks the server whether `owner` still has this spec, and its placements these readings, which are by key. Ask before
+   * a cluster loses anything: an edit that keeps it selected may be on its way.
+   */
+  confirm<T extends KubeObject>(
+    owner: { cache: Informer<T>; object: T },
+    readings: ReadonlyMap<string, Decisions | undefined>,
+    signal: AbortSignal,
+  ): Promise<boolean>;
 }
 
 /** The key of the placement that a page is labelled with, if any. */
@@ -22,17 +39,25 @@ export function decisionReader({ informers }: Pick<Runtime, "informers">): Decis
   const decisions = informers.of(PlacementDecision);
   const byPlacement = decisions.index("placement", labelledPlacement);
   const known = new WeakMap<object, { pages: PlacementDecision[]; result: Decisions }>();
+  function read(ref: ObjectRef): Decisions {
+    const placement = placements.get(ref);
+    const pages = byPlacement.get(keyOf(ref));
+    const anchor = placement ?? pages[0];
+    const last = anchor && known.get(anchor);
+    if (last?.pages.length === pages.length && last.pages.every((page, at) => page === pages[at])) return last.result;
+    const result = readDecisions(ref, placement, pages);
+    if (anchor) known.set(anchor, { pages, result });
+    return result;
+  }
   return {
     changes$: merge(keysOf(placements), keysOf(decisions, labelledPlacement)),
-    read(ref) {
-      const placement = placements.get(ref);
-      const pages = byPlacement.get(keyOf(ref));
-      const anchor = placement ?? pages[0];
-      const last = anchor && known.get(anchor);
-      if (last?.pages.length === pages.length && last.pages.every((page, at) => page === pages[at])) return last.result;
-      const result = readDecisions(ref, placement, pages);
-      if (anchor) known.set(anchor, { pages, result });
-      return result;
+    read,
+    async confirm({ cache, object: { metadata } }, readings, signal) {
+      const refs = [...readings.keys()].map(parseKey);
+      await Promise.all([cache.refresh(metadata, signal), ...refs.map((ref) => placements.refresh(ref, signal))]);
+      const { uid, generation } = cache.get(metadata)?.metadata ?? {};
+      const sameSpec = uid === metadata.uid && generation === metadata.generation;
+      return sameSpec && refs.every((ref) => read(ref) === readings.get(keyOf(ref)));
     },
   };
 }

@@ -65,10 +65,22 @@ export function workReplicaSetController(runtime: Runtime): Controller {
     return concerned.map(([key]) => key);
   }
 
+  function confirm(set: ManifestWorkReplicaSet, { lanes }: Replication, signal: AbortSignal): Promise<boolean> {
+    const namespace = namespaceOf(set);
+    const readings = new Map(lanes.map(({ name, decisions }) => [keyOf({ namespace, name }), decisions]));
+    return caches.decisions.confirm({ cache: sets, object: set }, readings, signal);
+  }
+
   /** Returns the hub's reason if it refuses. That can quote a manifest, so it is never thrown. */
-  async function carryOut({ write, remove }: Chore, signal: AbortSignal): Promise<string | undefined> {
+  async function carryOut(
+    { write, remove }: Chore,
+    confirmed: () => Promise<boolean>,
+    signal: AbortSignal,
+  ): Promise<string | undefined> {
     try {
       if (write) await writer.write(write, signal);
+      // The change that has come to light brings this cluster round again.
+      else if (remove.length > 0 && !(await confirmed())) return undefined;
       for (const work of remove) await writer.remove(work, signal);
       return undefined;
     } catch (error) {
@@ -134,8 +146,10 @@ export function workReplicaSetController(runtime: Runtime): Controller {
 
       const set = await client.addFinalizer(ManifestWorkReplicaSet, found, REPLICA_SET_FINALIZER, { signal });
       const replication = replicationOf(key, set);
+      let confirming: Promise<boolean> | undefined;
+      const confirmed = (): Promise<boolean> => (confirming ??= confirm(set, replication, signal));
       await forEachAtOnce(replication.plan(clock.now()), WRITES_AT_ONCE, async (chore) => {
-        const problem = await carryOut(chore, signal);
+        const problem = await carryOut(chore, confirmed, signal);
         replication.settle(chore, problem, clock.now());
       });
       const dueAt = Math.min(replication.dueAt, await report(set, replication, signal));

@@ -48,7 +48,7 @@ export class Store<T extends KubeObject> {
   resourceVersion = "";
   readonly #objects = new Map<string, T>();
   readonly #indexes = new Map<string, LiveIndex<T>>();
-  /** Objects that we wrote, at versions which the watch has yet to reach. */
+  /** Objects that we wrote or read, at versions which the watch has yet to reach. */
   readonly #ahead = new Set<string>();
 
   get(key: string): T | undefined {
@@ -68,7 +68,7 @@ export class Store<T extends KubeObject> {
     return index;
   }
 
-  /** Takes the answer to one of our own writes, so that the next read does not have to wait for the watch. */
+  /** Takes the answer to one of our own requests, so that the next read does not have to wait for the watch. */
   wrote(object: T): Change<T>[] {
     const key = keyOf(object.metadata);
     const cached = this.#objects.get(key);
@@ -86,7 +86,7 @@ export class Store<T extends KubeObject> {
     return this.#set(key, object);
   }
 
-  /** Drops an object that still exists. */
+  /** Drops an object whose deletion the watch has not reported. */
   forget(object: T): Change<T>[] {
     const key = keyOf(object.metadata);
     this.#ahead.delete(key);
