@@ -153,13 +153,13 @@ export class Informer<T extends KubeObject> {
    */
   async refresh(only: Partial<ObjectRef> = {}, signal?: AbortSignal): Promise<void> {
     const { name = this.options.name, namespace = this.options.namespace } = only;
-    const before = name === undefined ? this.list(namespace) : [this.get({ namespace, name }) ?? []].flat();
+    const before = name === undefined ? this.list(namespace) : [this.get({ namespace, name })];
     // A list even for one object, since the right to watch need not include `get`.
     const stored = await this.context.client.list(this.kind, { ...this.options, namespace, name, signal });
     for (const object of stored) if (this.#admits(object)) this.#emit(this.#store.wrote(this.#prepare(object)));
     const found = new Set(stored.map(({ metadata }) => keyOf(metadata)));
     for (const object of before) {
-      const gone = !found.has(keyOf(object.metadata)) && this.get(object.metadata) === object;
+      const gone = object && !found.has(keyOf(object.metadata)) && this.get(object.metadata) === object;
       if (gone) this.#emit(this.#store.forget(object));
     }
   }
