@@ -1,8 +1,8 @@
 import {
   ClusterManagementAddOn,
   describe,
-  isAggregatedRole,
   ManagedClusterAddOn,
+  wholesFirst,
   type Kind,
   type KubeObject,
 } from "@spokewise/api";
@@ -31,8 +31,7 @@ export async function deleteAll(
 ): Promise<void> {
   const remove = async (object: KubeObject): Promise<unknown> =>
     session.client.delete(await kindOf(session, object), object.metadata, options);
-  await Promise.all(objects.filter(isAggregatedRole).map(remove));
-  await Promise.all(objects.filter((object) => !isAggregatedRole(object)).map(remove));
+  for (const group of wholesFirst(objects, (object) => object)) await Promise.all(group.map(remove));
 }
 
 export async function dropFinalizers(session: Session, object: KubeObject): Promise<void> {

@@ -1,9 +1,9 @@
 import {
   ClusterRole,
   describe,
-  isAggregatedRole,
   isDeleting,
   keyOf,
+  wholesFirst,
   type AppliedManifestWork,
   type AppliedResource,
   type Manifest,
@@ -109,30 +109,34 @@ async function releaseEntry(
   }
 }
 
-async function aggregates(context: WorkContext, { record, signal }: Release, entry: AppliedResource): Promise<boolean> {
-  if (entry.group !== ClusterRole.group || entry.resource !== ClusterRole.plural) return false;
+async function readRole(
+  context: WorkContext,
+  { record, signal }: Release,
+  entry: AppliedResource,
+): Promise<Manifest | undefined> {
   try {
     const kind = await context.spoke.client.discovery.findResource(entry);
-    const role = kind && (await context.objects.follow(record.metadata.name, kind, { name: entry.name }).read(signal));
-    return role !== undefined && isAggregatedRole(role);
+    return kind && (await context.objects.follow(record.metadata.name, kind, { name: entry.name }).read(signal));
   } catch {
     // Releasing the entry meets the same error, and reports it.
-    return false;
+    return undefined;
   }
 }
 
-async function releaseStage(
+/** The entries in the order of their release. Those of one stage go together. */
+async function stagesOf(
   context: WorkContext,
   release: Release,
-  stage: readonly AppliedResource[],
-): Promise<(Obstacle | undefined)[]> {
-  const isFirst = await Promise.all(stage.map((entry) => aggregates(context, release, entry)));
-  const turn = (first: boolean): Promise<(Obstacle | undefined)[]> =>
-    Promise.all(
-      stage.map(async (entry, at) => (isFirst[at] === first ? releaseEntry(context, release, entry) : undefined)),
-    );
-  const early = await turn(true);
-  return (await turn(false)).map((outcome, at) => outcome ?? early[at]);
+  entries: readonly AppliedResource[],
+): Promise<AppliedResource[][]> {
+  const deleted = entries.filter((entry) => !release.keeps(entry));
+  const listed = deleted.filter(
+    ({ group, resource }) => group === ClusterRole.group && resource === ClusterRole.plural,
+  );
+  const roles = await Promise.all(listed.map((entry) => readRole(context, release, entry)));
+  const ranks = inRanks(deleted, (entry) => entry).reverse();
+  const [first = [], ...later] = ranks.flatMap((rank) => wholesFirst(rank, (entry) => roles[listed.indexOf(entry)]));
+  return [[...entries.filter((entry) => release.keeps(entry)), ...first], ...later];
 }
 
 /** Lets go of inventory entries in reverse order, so that an operator outlives the resources that it has to finalize. */
@@ -141,11 +145,9 @@ export async function releaseEntries(
   release: Release,
   entries: readonly AppliedResource[],
 ): Promise<Released> {
-  const deleted = entries.filter((entry) => !release.keeps(entry));
-  const [last = [], ...earlier] = inRanks(deleted, (entry) => entry).reverse();
-  const stages = [[...entries.filter((entry) => release.keeps(entry)), ...last], ...earlier];
+  const stages = await stagesOf(context, release, entries);
   for (const [index, stage] of stages.entries()) {
-    const outcomes = await releaseStage(context, release, stage);
+    const outcomes = await Promise.all(stage.map((entry) => releaseEntry(context, release, entry)));
     const obstacles = outcomes.filter((outcome) => outcome !== undefined);
     if (obstacles.length === 0) continue;
     return {
