@@ -60,9 +60,9 @@ const exists = (file) => existsSync(join(folder, file));
 const callsOf = (name) => (exists(`${name}.calls`) ? readFileSync(join(folder, `${name}.calls`), "utf8").trim() : "");
 const custom = (name) => createEnvironment(hub, name, { template: "custom" });
 
-function startAgent(concurrency) {
+function startAgent(concurrency, ...more) {
   const flags = ["--kubeconfig", agentKubeconfig, "--hub-kubeconfig", join(folder, "kubeconfig"), "--namespace", AGENT];
-  agent = spokewise(["env", "agent", ...flags, "--driver", DRIVER, `--concurrency=${concurrency}`], {
+  agent = spokewise(["env", "agent", ...flags, "--driver", DRIVER, `--concurrency=${concurrency}`, ...more], {
     env: { LAB_FOLDER: folder },
   });
   if (process.env.SPOKEWISE_LOG_LEVEL) agent.child.stderr.pipe(process.stderr);
@@ -311,7 +311,7 @@ test("after a crash the agent finishes what it had begun, within its concurrency
   expect(await env("delete", "forced", "--force")).toMatchObject({ status: 0 });
   expect(await hub.client.find(Environment, { name: "forced" })).toBeUndefined();
   writeFileSync(join(folder, "orphan.lab"), "some-uid");
-  startAgent(2);
+  startAgent(2, "--eviction-grace=2s");
   await Promise.all(
     ["c1", "c2"].map((name) => reaches(hub, name, "Deployed", { status: "False", reason: "DeployInterrupted" })),
   );
@@ -332,6 +332,29 @@ test("after a crash the agent finishes what it had begun, within its concurrency
       true,
     ]),
   );
+});
+
+test("an agent that starts before its assignments are written again keeps their environments", async () => {
+  const names = ["rejoined", "dropped"];
+  await Promise.all(names.map(custom));
+  await Promise.all(names.map(ready));
+  agent.child.kill("SIGKILL");
+  await Promise.all([agent.exited, stopScheduler()]);
+  const lose = async (name) => {
+    const ref = { namespace: "edge", name };
+    await hub.client.patch(EnvironmentAssignment, ref, { metadata: { finalizers: null } });
+    await hub.client.delete(EnvironmentAssignment, ref);
+  };
+  await lose("rejoined");
+  startAgent(16);
+  await agent.prints(/"msg":"ready"/);
+
+  // An assignment that the agent sees going needs no grace, and shows that a sweep has run.
+  await lose("dropped");
+  await soon(() => expect(exists("dropped.lab")).toBe(false));
+  stopScheduler = await startScheduler(hub);
+  await soon(() => expect(callsOf("rejoined")).toBe("deploy deploy"));
+  await Promise.all(names.map(ready));
 });
 
 test("an upgrade keeps the settings, and uninstalling refuses to lose environments or templates", async () => {

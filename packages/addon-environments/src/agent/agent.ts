@@ -27,6 +27,8 @@ export interface EnvironmentAgentOptions extends KubeconfigOptions, RuntimeOptio
   /** Besides the one that is built in. */
   drivers: readonly EnvironmentDriver[];
   concurrency: number;
+  /** How long after the start an environment may lack its assignment. */
+  evictionGraceMs: number;
   signal: AbortSignal;
   onReady?: () => void;
   pollMs?: number;
@@ -72,7 +74,7 @@ export async function runEnvironmentAgent(options: EnvironmentAgentOptions): Pro
     const controllers = [
       lifecycleController(workplace, options.concurrency),
       checkController(workplace, signal, options.pollMs),
-      sweepController(workplace),
+      sweepController(workplace, options.evictionGraceMs),
     ];
     parts.push(
       runControllers(hub, controllers, signal),

@@ -67,12 +67,18 @@ export const agentCommand = (): Command =>
         description: "TypeScript or JavaScript that exports a driver of your own",
       },
       concurrency: { type: "count", default: 8, description: "how many environments to deploy or destroy at once" },
+      "eviction-grace": {
+        type: "duration",
+        default: "1h",
+        description: "how long after the agent's start an environment may be missing from the hub",
+      },
       ...SPOKE_SETTINGS,
     },
     async components({
       "hub-kubeconfig": hubKubeconfig,
       driver: files = [],
       concurrency,
+      "eviction-grace": evictionGraceMs,
       namespace,
       kubeconfig,
       context,
@@ -83,7 +89,7 @@ export const agentCommand = (): Command =>
         await (await import("../addon-file.js")).evaluate(file),
       ];
       const drivers = readDrivers(await Promise.all(files.map(load)));
-      const options = { hubKubeconfig, kubeconfig, context, namespace, concurrency, drivers };
+      const options = { hubKubeconfig, kubeconfig, context, namespace, concurrency, evictionGraceMs, drivers };
       return [
         {
           name: "environment-agent",
