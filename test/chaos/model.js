@@ -7,10 +7,11 @@ import {
   ManagedCluster,
   ManagedClusterAddOn,
   ManifestWork,
+  Placement,
 } from "../../dist/api/index.js";
 import { findCondition, ignoreExisting } from "../../dist/kube/index.js";
 import { eventually } from "../../dist/sandbox/index.js";
-import { configMap, configReference, installEverywhere, publishTemplate } from "../support/hub-objects.js";
+import { configMap, configReference, EVERYWHERE, installEverywhere, publishTemplate } from "../support/hub-objects.js";
 import { CONTENT } from "./addon.js";
 
 const PATIENCE = { timeoutMs: 180_000 };
@@ -19,6 +20,7 @@ const TEMPLATES = ["one", "two", "three"];
 
 export class Model {
   #edits = 0;
+  #selections = 0;
   #templated = [];
   /** By spoke: whether the scripted addon is enabled, its objects, and the UIDs of objects that have been wanted since. */
   #spokes;
@@ -46,6 +48,7 @@ export class Model {
       template,
       () => this.#toggle(state),
       () => this.#tamper(state, pick),
+      () => this.#reselect(),
     ])();
     for (const each of this.#spokes) {
       const wanted = this.#wanted(each);
@@ -114,6 +117,20 @@ export class Model {
       () => installEverywhere(this.client, "templated", [configReference(AddOnTemplate, { name })]),
       PATIENCE,
     );
+  }
+
+  /** New labels and then a selector for them, so that every spoke is selected all along. */
+  async #reselect() {
+    const edit = ++this.#selections;
+    const labels = { [`selection-${edit % 2}`]: String(edit) };
+    this.note(`select by ${JSON.stringify(labels)}`);
+    for (const { spoke } of this.#spokes)
+      await eventually(
+        () => this.client.patch(ManagedCluster, { name: spoke.name }, { metadata: { labels } }),
+        PATIENCE,
+      );
+    const predicates = [{ requiredClusterSelector: { labelSelector: { matchLabels: labels } } }];
+    await eventually(() => this.client.patch(Placement, EVERYWHERE, { spec: { predicates } }), PATIENCE);
   }
 
   async #toggle(state) {
