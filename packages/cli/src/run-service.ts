@@ -11,6 +11,7 @@ import {
   type Settings,
 } from "@spokewise/kube";
 import { resolveSettings } from "@spokewise/kube/settings/resolve";
+import { optimiseOnlyHotCode } from "./compiler-tuning.js";
 import { COMMON_SETTINGS, type Invocation, type Service } from "./service.js";
 import { stopSignal } from "./signals.js";
 
@@ -37,6 +38,7 @@ export async function runService<S extends Settings>(
   const settings = resolveSettings({ ...service.settings, ...COMMON_SETTINGS }, { flags, file, env: process.env });
   if (printOnly) return void process.stdout.write(settings.print());
 
+  optimiseOnlyHotCode();
   const common = settings.values as ResolvedSettings<typeof COMMON_SETTINGS>;
   if (common["state-dir"]) await writeStateFile(common["state-dir"], `${service.name}.yaml`, settings.print());
   await supervise(await service.components(settings.values, { connection: loadKubeconfig(common), args }), common);

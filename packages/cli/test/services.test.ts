@@ -57,6 +57,20 @@ test.each([["hub"], ["agent", "--cluster-name", "edge"], ["manager", "addon.ts"]
   },
 );
 
+test("a service tunes the compiler on Node 20 alone, and no Node complains of the flag", async () => {
+  // V8 derives this tag from its flags, and has no other way to read them.
+  const probe = write(
+    "probe.cjs",
+    `const tag = require("node:v8").cachedDataVersionTag, before = tag();
+     process.on("exit", () => console.log(tag() === before ? "untouched" : "tuned"));`,
+  );
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(probe)}` };
+  expect(await spokewise(["agent", "--cluster-name", "edge"], { env }).exited).toMatchObject({
+    stdout: process.version.startsWith("v20.") ? "tuned\n" : "untouched\n",
+    stderr: expect.stringMatching(/^.*No kubeconfig found.*\n$/),
+  });
+});
+
 test("a hub that starts before its API server turns ready with it, and hands its lease over on SIGTERM", async () => {
   cluster = await startConnectedCluster({ name: "hub", controllers: false });
   await cluster.stopApiServer();
