@@ -1,6 +1,7 @@
 import { describe, expect } from "@jest/globals";
 import { findCondition } from "@spokewise/kube";
 import { eventually } from "@spokewise/sandbox";
+import { manualClock } from "../../kube/test/manual-clock.js";
 import { crdOf, entryOf, manifest, messageOf, podTemplate, RBAC, workTests } from "./work-harness.js";
 
 const test = workTests();
@@ -429,6 +430,25 @@ describe("status", () => {
       expect(messageOf(await w.work(), "Contested")).toContain('field manager "stubborn"');
     });
     await w.holds(w.map("a"), { data: { key: "one" } });
+  });
+
+  test("a delayed repair that falls due while the agent is busy with the work is made at once", async (w) => {
+    const clock = manualClock();
+    await w.agent.restart({ clock });
+    const [a, b] = [w.map("a"), w.map("b")];
+    const disturb = (object) => w.patch(object, { data: { key: "local" } });
+    await w.deliver([a, b]);
+    for (let repairs = 0; repairs < 11; repairs++) await disturb(a).then(() => w.holds(a, { data: a.data }));
+    await disturb(a);
+    await w.reaches("Applied", "False");
+    // Refused, since the echo of a write would wake the work anyway.
+    w.agent.intercept = ({ method, url }, outgoing) =>
+      method === "PUT" && /\/b\b/.test(url) && clock.advance(1000).then(() => outgoing.writeHead(403).end());
+    await disturb(b);
+    await eventually(async () => {
+      await clock.advance();
+      expect(await w.find(a)).toMatchObject({ data: a.data });
+    });
   });
 });
 

@@ -78,10 +78,10 @@ function agentOf(cluster, hubConnection, ns) {
         severed ? outgoing.destroy() : agent.intercept?.(incoming, outgoing),
       ));
       const settings = { logger: quietLogger() };
-      const { hubConnection: connection = hubConnection, ...rest } = options;
+      const { hubConnection: connection = hubConnection, clock, ...rest } = options;
       await new Promise((ready, reject) => {
         const done = withRuntime(connection, settings, (hub) =>
-          withRuntime(relay.connection, settings, (spoke) =>
+          withRuntime(relay.connection, { ...settings, clock }, (spoke) =>
             runWorkAgent({ hub, spoke, clusterName: ns, agentId: ns, ...rest }, { signal: stopping.signal, ready }),
           ),
         ).catch(reject);

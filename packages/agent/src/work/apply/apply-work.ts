@@ -53,6 +53,7 @@ class Pass {
   async run(): Promise<ReconcileResult | void> {
     const { context, work, state, signal } = this;
     const { slots } = state;
+    const startedAt = context.spoke.clock.now();
     for (const rank of inRanks(slots, ({ place }) => place?.target.id)) {
       if (rank.some(({ place }) => !place))
         await awaitNewKinds(context, work, { slots, written: this.#written }, signal);
@@ -75,10 +76,9 @@ class Pass {
     const waits = dropped.length === 0 && this.#recordCanWait();
     if (waits) context.unsaved.add(this.#name);
     else await this.#saveRecord([...kept, ...released.remaining]);
-    const now = context.spoke.clock.now();
     const saveAt = waits ? state.wroteAt + RECORD_PATIENCE_MS : Infinity;
-    const nextAt = slots.reduce((soonest, { pace }) => Math.min(soonest, pace.nextAt(now)), saveAt);
-    return { retry: released.retry, requeueAfterMs: nextAt - now };
+    const nextAt = slots.reduce((soonest, { pace }) => Math.min(soonest, pace.nextAt(startedAt)), saveAt);
+    return { retry: released.retry, requeueAfterMs: nextAt - context.spoke.clock.now() };
   }
 
   /** UIDs and digests only spare requests later, so for a while the works that have yet to be applied go first. */

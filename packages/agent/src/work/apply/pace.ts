@@ -52,9 +52,9 @@ export class Pace {
     this.#peaceAt = now + PEACE_MS;
   }
 
-  /** The next moment at which time alone changes something. */
-  nextAt(now: number): number {
-    const fight = this.contested ? [this.#repairAt, this.#peaceAt].filter((at) => at > now) : [];
+  /** When time alone next changes something. Count from a pass's start, or what falls due during it is missed. */
+  nextAt(since: number): number {
+    const fight = this.contested ? [this.#repairAt, this.#peaceAt].filter((at) => at > since) : [];
     return Math.min(this.#failure?.retryAt ?? Infinity, ...fight);
   }
 }
